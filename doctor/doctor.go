@@ -15,8 +15,8 @@ import (
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/secrets"
 	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/reconcile/settings"
 	"github.com/mcpform/mcpform/render"
-	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -93,7 +93,9 @@ type exam struct {
 	masker   *secrets.Masker
 	secrets  map[string]error
 	programs map[search]error
-	settings settings
+	settings *settings.Reader
+	// workDir is the folder that doctor runs in, which may be below a project's root.
+	workDir string
 
 	launcherIsDue func() bool
 }
@@ -114,13 +116,15 @@ type subject struct {
 
 // Run examines a manifest's connectors on its hosts.
 func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Options) (*Report, error) {
+	workDir := opts.Dir
 	if m.Scope == schema.Project {
 		opts.Dir = m.Dir
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 	x := &exam{Options: opts, engine: e, manifest: m, connectors: m.ByID(), masker: secrets.NewMasker(io.Discard), secrets: map[string]error{}, programs: map[search]error{}}
 	x.launcherIsDue = sync.OnceValue(e.LauncherIsDue)
-	x.settings = settings{machine: e.Machine, dir: opts.Dir, values: map[[2]string]edit.Value{}}
+	x.settings = settings.NewReader(e.Machine, opts.Dir)
+	x.workDir = workDir
 	subjects, err := x.examineFiles()
 	if err != nil {
 		return nil, err

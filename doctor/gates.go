@@ -10,7 +10,7 @@ import (
 // checkGates looks at what a host stores about the folder and the server.
 func (x *exam) checkGates(s *subject) {
 	scope, known := x.manifest.Scope, false
-	holds := func(setting hosts.Setting) bool { return x.settings.holds(setting, s.connector) }
+	holds := func(setting hosts.Setting) bool { return x.settings.Holds(setting, s.connector) }
 	for _, gate := range s.host.Gates {
 		if gate.Scope != "" && gate.Scope != scope {
 			continue

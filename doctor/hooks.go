@@ -74,7 +74,7 @@ func (x *exam) checkHookSwitch(s *subject) {
 		if !ok {
 			continue
 		}
-		switch x.settings.read(path, setting.Key).Text {
+		switch x.settings.Read(path, setting.Key).Text {
 		case setting.Holds:
 			x.report(s, Error, "disabled", "all hooks are turned off in the host's own settings, so no guard runs", "take "+strings.Join(setting.Key, ".")+" out of "+path)
 			return

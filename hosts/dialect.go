@@ -37,6 +37,9 @@ type Dialect struct {
 	AlwaysArgs bool
 	Env        Key
 	Cwd        Key
+	// JoinsWords is set if the host joins the command and its arguments with
+	// spaces, and has sh or cmd run the result.
+	JoinsWords bool
 
 	Headers Key
 	// EnvHeaders maps headers to the variables that hold them, and BearerEnv

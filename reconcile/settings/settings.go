@@ -1,4 +1,6 @@
-package doctor
+// Package settings reads what hosts keep outside their servers' entries, such as
+// trust and switches. It never writes them.
+package settings
 
 import (
 	"os"
@@ -10,15 +12,21 @@ import (
 	"github.com/mcpform/mcpform/render/edit"
 )
 
-// settings reads hosts' own settings, for one working folder.
-type settings struct {
+// Reader reads hosts' own settings, for one working folder.
+type Reader struct {
 	machine hosts.Machine
 	dir     string
 	// values holds what each file has under the keys that were asked for.
 	values map[[2]string]edit.Value
 }
 
-func (s *settings) holds(setting hosts.Setting, name string) bool {
+// NewReader returns a reader for hosts that start in dir.
+func NewReader(machine hosts.Machine, dir string) *Reader {
+	return &Reader{machine: machine, dir: dir, values: map[[2]string]edit.Value{}}
+}
+
+// Holds reports whether a setting is in force for the server of that name.
+func (s *Reader) Holds(setting hosts.Setting, name string) bool {
 	if setting.In == nil {
 		return s.machine.Getenv(setting.Key[0]) == setting.Holds
 	}
@@ -39,10 +47,10 @@ func (s *settings) holds(setting hosts.Setting, name string) bool {
 	}
 	i := slices.Index(setting.Key, hosts.FolderMark)
 	if i < 0 {
-		return has(s.read(path, setting.Key))
+		return has(s.Read(path, setting.Key))
 	}
 	nearest, holds := "", false
-	for _, f := range s.read(path, setting.Key[:i]).Fields {
+	for _, f := range s.Read(path, setting.Key[:i]).Fields {
 		v := f.Value.Get(setting.Key[i+1:]...)
 		sets := has(v) && s.reaches(f.Key, setting.Reach)
 		takesBack := setting.Unless != "" && v.Text == setting.Unless && s.reaches(f.Key, hosts.Subfolders)
@@ -53,8 +61,9 @@ func (s *settings) holds(setting hosts.Setting, name string) bool {
 	return holds
 }
 
-// read gives nothing for a file that is missing or broken, as the host finds nothing there.
-func (s *settings) read(path string, key []string) edit.Value {
+// Read returns the value under a key of a file. It gives nothing
+// for a file that is missing or broken, as the host finds nothing there.
+func (s *Reader) Read(path string, key []string) edit.Value {
 	id := [2]string{path, strings.Join(key, "\x00")}
 	if v, ok := s.values[id]; ok {
 		return v
@@ -74,7 +83,7 @@ func (s *settings) read(path string, key []string) edit.Value {
 }
 
 // reaches reports whether a setting for folder covers the working folder.
-func (s *settings) reaches(folder string, reach hosts.Reach) bool {
+func (s *Reader) reaches(folder string, reach hosts.Reach) bool {
 	if !filepath.IsAbs(folder) {
 		return false
 	}
