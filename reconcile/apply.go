@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/internal/paths"
 )
 
 // ErrConflict reports a plan that would overwrite an entry of someone else's.
@@ -26,6 +28,11 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	defer unlock()
+	release, err := e.holdScope(ctx, plan)
+	if err != nil {
+		return err
+	}
+	defer release()
 
 	if err := e.recover(ctx, plan); err != nil {
 		return fmt.Errorf("finishing an interrupted run: %w", err)
@@ -109,6 +116,9 @@ func (t *transaction) commit(ctx context.Context) error {
 	if err := t.writeJournal(t.journal); err != nil {
 		return err
 	}
+	if err := paths.HandOver(filepath.Join(t.historyDir(), ".gitignore")); err != nil {
+		return err
+	}
 	var touched []string
 	for _, f := range t.edited {
 		made, err := t.makeFolders(&f.target)
@@ -155,7 +165,12 @@ func (t *transaction) commit(ctx context.Context) error {
 }
 
 func (t *transaction) stageFile(f *file) error {
-	if f.after == nil || f.removed() {
+	switch {
+	case f.after == nil:
+		return nil
+	case f.readOnly():
+		return f.readOnlyError()
+	case f.removed():
 		return nil
 	}
 	err := t.stage(&f.target, f.temp(t.journal.ID), bytes.NewReader(f.after.Bytes()))
@@ -177,11 +192,12 @@ func (t *transaction) swap(ctx context.Context, f *file) error {
 	const tries = 50
 	for try := 1; ; try++ {
 		var moved bool
+		staged := f.access
 		err := t.do("read", f.real, func() (err error) { moved, err = f.refresh(); return err })
 		if err != nil {
 			return err
 		}
-		if !moved {
+		if !moved && f.access.equal(staged) {
 			break
 		}
 		if try == tries {

@@ -4,14 +4,16 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/schema"
 )
 
 // DefaultLockTimeout is how long a run waits for another, or for a host.
@@ -44,18 +46,35 @@ func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {
 	if e.locked {
 		return func() {}, nil
 	}
-	if err := os.MkdirAll(e.DataDir, 0o700); err != nil {
+	if err := paths.MkdirAll(e.DataDir, 0o700); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(e.DataDir, "apply.lock"))
 	if err := e.await(ctx, lock.Path(), lock.TryLock); err != nil {
 		return nil, err
 	}
+	if err := paths.HandOver(lock.Path()); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
 	e.locked = true
 	return func() {
 		e.locked = false
 		_ = lock.Unlock() // it ends with the process at the latest
 	}, nil
+}
+
+// holdScope keeps out the runs that write the same files but have another
+// DataDir, and so another lock. What they share is the project or the home.
+func (e *Engine) holdScope(ctx context.Context, plan *Plan) (release func(), err error) {
+	dir := e.Machine.Home
+	if plan.Scope == schema.Project {
+		dir = plan.Root
+	}
+	err = e.await(ctx, dir, func() (ok bool, _ error) {
+		release, ok = tryHoldFolder(dir)
+		return ok, nil
+	})
+	return release, err
 }
 
 // await tries to take a lock until the time limit.

@@ -24,6 +24,7 @@ type target struct {
 	private bool
 	info    fs.FileInfo
 	data    []byte
+	access  access
 }
 
 // privateTarget is a file of mcpform's own.
@@ -32,7 +33,7 @@ func privateTarget(path string) *target { return &target{path: path, real: path,
 func (t *target) exists() bool { return t.info != nil }
 
 func (t *target) read() error {
-	t.info, t.data = nil, nil
+	t.info, t.data, t.access = nil, nil, access{}
 	info, err := os.Stat(t.real)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -48,7 +49,7 @@ func (t *target) read() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // its host has just moved it aside
 	}
-	t.info, t.data = info, data
+	t.info, t.data, t.access = info, data, readAccess(t.real, info)
 	return err
 }
 

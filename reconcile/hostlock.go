@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/paths"
 )
 
 // staleLock is the age at which the hosts themselves take a lock folder over.
@@ -58,6 +59,9 @@ func (f *file) useLock(lock hosts.Lock, path string) {
 func tryLockFolder(path string, kind hosts.LockKind, runID string) (bool, error) {
 	owner := filepath.Join(path, "owner."+runID)
 	err := os.Mkdir(path, 0o700)
+	if err == nil {
+		_ = paths.HandOver(path) // so that the host can take it over after a kill
+	}
 	if err == nil && kind == hosts.LockOwned {
 		// The host renames its own folder over an empty one, so ours holds only
 		// once our file is alone in it.

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/internal/paths"
 )
 
 // do runs one operation on a file.
@@ -33,7 +33,7 @@ func (t *target) temp(runID string) string {
 	return filepath.Join(filepath.Dir(t.real), "."+filepath.Base(t.real)+".mcpform-"+runID)
 }
 
-// stage writes a file's next content, with its mode and owner, to temp.
+// stage writes a file's next content, with the same readers, to temp.
 func (e *Engine) stage(t *target, temp string, content io.Reader) (err error) {
 	mode := fs.FileMode(0o666)
 	if t.private || t.exists() {
@@ -59,12 +59,12 @@ func (e *Engine) stage(t *target, temp string, content io.Reader) (err error) {
 	}()
 
 	if t.exists() {
-		if e.do("chown", temp, func() error { return keepOwner(f, t.info) }) != nil {
-			return fmt.Errorf("%s has an owner or group that you cannot give its replacement; make it yours with chown", t.path)
-		}
-		if err := e.do("chmod", temp, func() error { return f.Chmod(t.info.Mode()) }); err != nil {
-			return err
-		}
+		err = e.keepAccess(t, f)
+	} else {
+		err = paths.HandOver(temp)
+	}
+	if err != nil {
+		return err
 	}
 	if err := e.do("write", temp, func() error { _, err := io.Copy(f, content); return err }); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (e *Engine) replace(t *target, runID string, data []byte) error {
 }
 
 // Replace swaps an existing file's content as an apply would: through links, in
-// one step, and keeping its mode and owner.
+// one step, and keeping its readers.
 func (e *Engine) Replace(path string, data []byte) (err error) {
 	t := &target{path: path}
 	if t.real, err = resolve(path); err != nil {
@@ -125,20 +125,11 @@ func (e *Engine) makeFolders(t *target) ([]string, error) {
 	if len(missing) == 0 {
 		return nil, nil
 	}
-	return missing, e.do("mkdir", missing[0], func() error { return os.MkdirAll(missing[0], mode) })
+	return missing, e.do("mkdir", missing[0], func() error { return paths.MkdirAll(missing[0], mode) })
 }
 
 // missingFolders lists the folders above a file that do not exist, innermost first.
-func missingFolders(path string) []string {
-	var missing []string
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); err == nil {
-			break
-		}
-		missing = append(missing, dir)
-	}
-	return missing
-}
+func missingFolders(path string) []string { return paths.MissingFolders(filepath.Dir(path)) }
 
 // removeEmptyFolders leaves those that are in use by now, and links.
 func removeEmptyFolders(dirs []string) {
@@ -153,15 +144,4 @@ func removeIfThere(path string) error {
 		return err
 	}
 	return nil
-}
-
-// readOnly goes by the mode, so that root leaves such a file alone too.
-func (t *target) readOnly() bool { return t.exists() && t.info.Mode().Perm()&0o222 == 0 }
-
-func (t *target) readOnlyError() error {
-	what := t.path + " is read-only"
-	if isLink(t.path) {
-		what = fmt.Sprintf("%s is a link to the read-only %s", t.path, t.real)
-	}
-	return fmt.Errorf(`%s; if Nix or another tool makes this file, give that tool the output of "mcpform render --host ID"`, what)
 }

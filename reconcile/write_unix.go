@@ -7,25 +7,34 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
-func keepOwner(f *os.File, old fs.FileInfo) error {
-	now, err := f.Stat()
+func readInode(_ string, info fs.FileInfo) inode {
+	stat, _ := info.Sys().(*syscall.Stat_t)
+	return inode{user: int(stat.Uid), group: int(stat.Gid), links: int(stat.Nlink)}
+}
+
+func keepOwner(next *os.File, old *target) error {
+	info, err := next.Stat()
 	if err != nil {
 		return err
 	}
-	was, _ := old.Sys().(*syscall.Stat_t)
-	is, _ := now.Sys().(*syscall.Stat_t)
-	if was.Uid == is.Uid && was.Gid == is.Gid {
+	was, is := old.access, readInode(next.Name(), info)
+	if was.user == is.user && was.group == is.group {
 		return nil
 	}
-	err = f.Chown(int(was.Uid), int(was.Gid))
-	// We may be no member of a group that the file's mode treats like anyone else.
-	if mode := old.Mode(); was.Uid == is.Uid && mode>>3&7 == mode&7 {
+	err = next.Chown(was.user, was.group)
+	// We may be no member of a group that the file treats like anyone else.
+	if was.user == is.user && was.mode>>3&7 == was.mode&7 && !was.attrs.HasACL() {
 		return nil
 	}
 	return err
 }
+
+// encryptedAlone is never so: encryption goes by the folder or the volume.
+func encryptedAlone(*os.File, *target) bool { return false }
 
 func syncFolder(dir string) error {
 	f, err := os.Open(dir)
@@ -38,4 +47,12 @@ func syncFolder(dir string) error {
 		return err
 	}
 	return nil
+}
+
+// tryHoldFolder locks the folder itself, which leaves nothing in it. It is not ok
+// only if someone else has the lock: some file systems cannot lock a folder at all.
+func tryHoldFolder(dir string) (release func(), ok bool) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	held, err := lock.TryLock()
+	return func() { _ = lock.Close() }, held || err != nil
 }

@@ -1,4 +1,4 @@
-// Package paths compares names by the files that they lead to.
+// Package paths compares names by the files that they lead to, and gives new files their owner.
 package paths
 
 import "os"

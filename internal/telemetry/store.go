@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/lockfile"
+	"github.com/mcpform/mcpform/internal/paths"
 )
 
 // The store keeps the newest days that fit both limits.
@@ -58,7 +59,7 @@ func (st store) merge(s *sheet) error {
 	}
 	// No sync: a crash may cost a day's counts, but no launcher waits for the disk.
 	temp := filepath.Join(st.dir, "next")
-	if err := os.WriteFile(temp, data, 0o600); err != nil {
+	if err := paths.WriteFile(temp, data, 0o600); err != nil {
 		return err
 	}
 	if err := os.Rename(temp, path); err != nil {
