@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,6 +22,8 @@ const (
 	// handshakeTimeout leaves room for a server that starts on demand.
 	handshakeTimeout = time.Minute
 )
+
+const notRepeated = "the tool may have run, so the call was not repeated"
 
 // call is a request of the host's that awaits its answer.
 type call struct {
@@ -116,7 +119,9 @@ func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass fun
 		if !c.settle(pending) {
 			return
 		}
-		if !m.failed() {
+		if m.failed() {
+			m = c.masked(m)
+		} else {
 			c.links.remember(pending.message)
 		}
 		c.toHost(m)
@@ -147,9 +152,21 @@ func (c *Conn) explain(m *message, err error) *message {
 	}
 	text := err.Error()
 	if m.Method == methodCallTool && (errors.Is(err, errBroken) || refused && status.code >= http.StatusInternalServerError) {
-		text += "; the tool may have run, so the call was not repeated"
+		text += "; " + notRepeated
 	}
 	return failure(m.ID, codeInternal, c.log.Prefix()+c.client.masker.Mask(text))
+}
+
+// masked returns an error answer without the credentials that the server quoted in it.
+func (c *Conn) masked(m *message) *message {
+	text := c.client.masker.Mask(string(m.Error))
+	switch {
+	case text == string(m.Error):
+		return m
+	case json.Valid([]byte(text)):
+		return refusal(m.ID, []byte(text))
+	}
+	return failure(m.ID, codeInternal, text)
 }
 
 // notify passes a notification to the session that it is about, if that lives.

@@ -116,15 +116,10 @@ func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, b
 	return req.WithContext(ctx)
 }
 
-func (c *client) post(ctx context.Context, u *url.URL, h http.Header, body []byte) (*http.Response, error) {
-	h.Set("Content-Type", "application/json")
-	return c.do(newRequest(ctx, http.MethodPost, u, h, body))
-}
-
 // stream opens an event stream.
 func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, error) {
 	h.Set("Accept", "text/event-stream")
-	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil))
+	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +131,8 @@ func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, erro
 }
 
 // do sends req with the connector's credentials. A refusal is a [*statusError].
-func (c *client) do(req *http.Request) (*http.Response, error) {
+// If unrun is set, only a request that it vouches for is sent with a second token.
+func (c *client) do(req *http.Request, unrun func(token string, refusal *statusError) bool) (*http.Response, error) {
 	for retried := false; ; retried = true {
 		token, err := c.currentToken(req.Context())
 		if err != nil {
@@ -150,12 +146,25 @@ func (c *client) do(req *http.Request) (*http.Response, error) {
 		if c.auth == nil || !status.denied() || retried && status.code == http.StatusUnauthorized {
 			return nil, status
 		}
-		if again, err := c.auth.Refused(req.Context(), token, resp); err != nil {
+		// Before the token is renewed, since that makes the server refuse the old one.
+		repeatable := !retried && (unrun == nil || unrun(token, status))
+		renewed, err := c.auth.Refused(req.Context(), token, resp)
+		switch {
+		case err != nil:
 			return nil, denial{err}
-		} else if !again || retried {
+		case !renewed || retried:
+			return nil, status
+		case !repeatable:
+			status.fix = "the login has been renewed, but " + notRepeated
 			return nil, status
 		}
 	}
+}
+
+// lastToken is the token that went out last, if any.
+func (c *client) lastToken() string {
+	token, _ := c.token.Load().(string)
+	return token
 }
 
 func (c *client) currentToken(ctx context.Context) (string, error) {

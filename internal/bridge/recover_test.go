@@ -113,40 +113,6 @@ func TestNotificationsAndSubscriptionsOutliveARestart(t *testing.T) {
 	})
 }
 
-func TestCallIsSentAgainOnlyIfItsSessionWasUnknown(t *testing.T) {
-	t.Parallel()
-	for _, tc := range []struct {
-		status int
-		body   string
-		sends  int64
-	}{
-		{404, "", 2},
-		{404, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Session not found"},"id":null}`, 2},
-		{400, `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`, 2},
-		{404, `{"jsonrpc":"2.0","error":{"code":-32601,"message":"Method not found"},"id":1}`, 1},
-		{400, `{"jsonrpc":"2.0","error":{"code":-32602,"message":"the argument is not a session id"},"id":1}`, 1},
-		{429, "", 1}, {500, "", 1}, {503, "", 1}, {504, "", 1},
-	} {
-		var sends atomic.Int64
-		h := newHost(t, Config{Transport: "http", URL: scriptedSession(t, func(w http.ResponseWriter, r *http.Request, _ *message) {
-			if r.Header.Get(headerSession) != "s1" || r.Header.Get(headerVersion) != "2025-06-18" {
-				t.Errorf("headers: %v", r.Header)
-			}
-			sends.Add(1)
-			http.Error(w, tc.body, tc.status)
-		})})
-		h.handshake()
-		h.call(1, "echo", "")
-		if line := h.expect(`"id":1`, `"error"`); strings.Contains(line, "may have run") != (tc.status >= 500) {
-			t.Errorf("%d: %s", tc.status, line)
-		}
-		h.end()
-		if sends.Load() != tc.sends {
-			t.Errorf("%d %s: sent %d times, want %d", tc.status, tc.body, sends.Load(), tc.sends)
-		}
-	}
-}
-
 func TestStreamResumesAfterTheLastWholeEvent(t *testing.T) {
 	t.Parallel()
 	var posts, polls atomic.Int64
@@ -204,7 +170,7 @@ func TestAnswerForAnEndedSessionDoesNotReachTheNext(t *testing.T) {
 			t.Errorf("the new session got %s", m.raw)
 		case n == 1:
 			stream(w, "data: {\"id\":5,\"method\":\"elicitation/create\"}\n\n")
-		case n == 2:
+		case n == 2 || m.Method == methodListTools:
 			w.WriteHeader(http.StatusNotFound)
 		default:
 			reply(w, m, "{}")

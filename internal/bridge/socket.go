@@ -23,7 +23,7 @@ type upgrader struct {
 }
 
 func (u *upgrader) RoundTrip(req *http.Request) (resp *http.Response, _ error) {
-	resp, u.err = u.client.do(req)
+	resp, u.err = u.client.do(req, nil)
 	return resp, u.err
 }
 

@@ -48,12 +48,10 @@ func (s *sse) send(ctx context.Context, out outgoing) error {
 		if out.isRequest() {
 			out.sent() // some servers hold the POST until they have the answer
 		}
-		resp, err := s.link.conn.client.post(ctx, s.endpoint, http.Header{}, out.raw)
-		if sessionLost(err) {
-			return errGone
-		}
+		sent := letter{out.message, s.endpoint, http.Header{}}
+		resp, err := s.link.conn.client.post(ctx, sent)
 		if err != nil {
-			return err
+			return s.link.checkSession(ctx, sent, err)
 		}
 		defer discard(resp.Body)
 		// Reading to the end frees the connection for the next message.

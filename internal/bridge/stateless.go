@@ -29,11 +29,12 @@ func (s *streamable) sendStateless(ctx context.Context, out outgoing) error {
 	}
 	h := s.statelessHeader(out.message)
 	err := s.post(ctx, out, h.Clone())
-	if status, ok := errors.AsType[*statusError](err); !ok || !status.is(codeHeaderMismatch) || out.Method != methodCallTool {
+	status, refused := errors.AsType[*statusError](err)
+	if !refused || status.code != http.StatusBadRequest || !status.is(codeHeaderMismatch) || out.Method != methodCallTool {
 		return err
 	}
-	// The server turned the call away unrun. The host knows the tool from a
-	// cache, or its schema has changed.
+	// If the tool does want other headers, the server turned the call away unrun.
+	// The host knows the tool from a cache, or its schema has changed.
 	if err := s.listTools(ctx, out.params().Meta); err != nil {
 		return err
 	}
@@ -45,21 +46,21 @@ func (s *streamable) sendStateless(ctx context.Context, out outgoing) error {
 
 func (s *streamable) statelessHeader(m *message) http.Header {
 	p := m.params()
-	h := http.Header{headerVersion: {m.version()}, "Mcp-Method": {m.Method}}
+	h := http.Header{headerVersion: {m.version()}, headerMethod: {m.Method}}
 	switch m.Method {
 	case "resources/read":
-		h.Set("Mcp-Name", headerValue(p.URI))
+		h.Set(headerName, headerValue(p.URI))
 	case "prompts/get":
-		h.Set("Mcp-Name", headerValue(p.Name))
+		h.Set(headerName, headerValue(p.Name))
 	case "tasks/get", "tasks/update", "tasks/cancel":
-		h.Set("Mcp-Name", headerValue(p.TaskID))
+		h.Set(headerName, headerValue(p.TaskID))
 	case methodCallTool:
-		h.Set("Mcp-Name", headerValue(p.Name))
+		h.Set(headerName, headerValue(p.Name))
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, mirror := range s.mirrors[p.Name] {
 			if value, ok := mirror.value(p.Arguments); ok {
-				h.Set("Mcp-Param-"+mirror.header, headerValue(value))
+				h.Set(headerParam+mirror.header, headerValue(value))
 			}
 		}
 	}

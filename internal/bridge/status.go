@@ -89,18 +89,19 @@ func wantsCredentials(err error) bool {
 	return explained || refused && status.denied()
 }
 
-// sessionLost reports whether the server turned a request away because it does
-// not know the session. The specification says 404, but servers built on the
-// TypeScript SDK's examples say 400.
-func sessionLost(err error) bool {
-	e, ok := errors.AsType[*statusError](err)
-	// These codes are about the request itself, and may come from a tool that ran.
-	if !ok || e.is(codeNoMethod) || e.is(codeInvalidParams) || e.is(codeInternal) {
+// mayBeAboutSession reports whether a server that does not know the session might
+// answer so. The specification says 404, but many servers say 400.
+func (e *statusError) mayBeAboutSession() bool {
+	// These codes are about the request itself.
+	if e == nil || e.is(codeNoMethod) || e.is(codeInvalidParams) || e.is(codeInternal) {
 		return false
 	}
-	text := strings.ToLower(e.text)
-	return e.code == http.StatusNotFound || e.code == http.StatusBadRequest &&
-		(strings.Contains(text, "session id") || strings.Contains(text, "sessionid") || strings.Contains(text, "server not initialized"))
+	return e.code == http.StatusNotFound || e.code == http.StatusBadRequest
+}
+
+// equals reports whether other is the same refusal, whatever request it answers.
+func (e *statusError) equals(other *statusError) bool {
+	return other != nil && e.code == other.code && e.text == other.text
 }
 
 // refusedForGood reports whether asking again for a stream is pointless.

@@ -14,6 +14,9 @@ const (
 	headerSession = "Mcp-Session-Id"
 	headerVersion = "Mcp-Protocol-Version"
 	headerLastID  = "Last-Event-Id"
+	headerMethod  = "Mcp-Method"
+	headerName    = "Mcp-Name"
+	headerParam   = "Mcp-Param-"
 
 	// maxResumes is how many attempts in a row may fail to pick up a call's stream.
 	maxResumes = 4
@@ -59,8 +62,8 @@ func (s *streamable) send(ctx context.Context, out outgoing) error {
 	}
 	h := s.header()
 	err := s.post(ctx, out, h)
-	if h.Get(headerSession) != "" && sessionLost(err) {
-		return errGone
+	if h.Get(headerSession) != "" {
+		return s.link.checkSession(ctx, letter{out.message, s.client.url, h}, err)
 	}
 	if status, ok := errors.AsType[*statusError](err); ok && out.Method == methodInitialize && status.rpc == nil &&
 		(status.code == http.StatusNotFound || status.code == http.StatusMethodNotAllowed) {
@@ -74,7 +77,7 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	h.Set("Accept", "application/json, text/event-stream")
-	resp, err := s.client.post(ctx, s.client.url, h, out.raw)
+	resp, err := s.client.post(ctx, letter{out.message, s.client.url, h})
 	if err != nil {
 		return err
 	}
@@ -218,7 +221,7 @@ func (s *streamable) goodbye(ctx context.Context) {
 	}
 	// No fresh token: a host that kills us in mid-refresh would lose the login.
 	// If the server refuses, it expires the session itself.
-	token, _ := s.client.token.Load().(string)
+	token := s.client.lastToken()
 	if resp, err := s.client.attempt(newRequest(ctx, http.MethodDelete, s.client.url, h, nil), token); err == nil { //nolint:bodyclose // discard closes it
 		discard(resp.Body)
 	}

@@ -43,6 +43,13 @@ func pool() *http.Transport {
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.GetBody != nil {
+		// Given a way to rewind the body, net/http repeats a request that may have run:
+		// after an HTTP/2 protocol error, or if it has an Idempotency-Key header.
+		once := *req
+		once.GetBody = nil
+		req = &once
+	}
 	if req.URL.Scheme != "https" {
 		return t.plain.RoundTrip(req)
 	}

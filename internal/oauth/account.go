@@ -26,6 +26,8 @@ type Account struct {
 
 	mu     sync.Mutex
 	cached *record
+	// stamp is what [Logins.stamp] gave before cached was read.
+	stamp string
 }
 
 // NewAccount returns the account for a server, and does no I/O.

@@ -117,6 +117,11 @@ func TestLoginReachesARunningLauncherAndLogoutUndoesIt(t *testing.T) {
 			}
 		}
 		u.fails(u.use(u.account()), loginHint)
+		shown := len(u.seen().Bearers)
+		u.fails(u.use(running), loginHint)
+		if len(u.seen().Bearers) > shown {
+			t.Error("a running launcher sent its token after the logout")
+		}
 	}
 }
 

@@ -20,11 +20,12 @@ import (
 func (a *Account) Token(ctx context.Context) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	var err error
-	if a.cached == nil {
-		if a.cached, err = a.load(ctx); err != nil {
+	if stamp := a.logins.stamp(); a.cached == nil || stamp != a.stamp {
+		r, err := a.load(ctx)
+		if err != nil {
 			return "", err
 		}
+		a.cached, a.stamp = r, stamp
 	}
 	if a.cached.AccessToken != "" && !a.cached.fresh() {
 		if err := a.renew(ctx, a.cached.AccessToken); err != nil {

@@ -2,10 +2,12 @@ package oauth
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -30,7 +32,7 @@ type Logins struct {
 	lockFile  string
 }
 
-// NewLogins does no I/O. Only lock files go in dataDir.
+// NewLogins does no I/O. Only a lock file and a stamp go in dataDir.
 func NewLogins(connector, dataDir string) Logins {
 	return Logins{connector, secrets.NewStore(dataDir), filepath.Join(dataDir, "locks", "oauth-"+digest(connector))}
 }
@@ -94,9 +96,23 @@ func (l Logins) add(ctx context.Context, name string, r *record) error {
 		if err := l.set(ctx, l.indexName(), list); err != nil {
 			return err
 		}
-		return l.set(ctx, name, r)
+		if err := l.set(ctx, name, r); err != nil {
+			return err
+		}
+		return l.restamp()
 	})
 }
+
+// stamp changes at each login and logout. By it a running launcher learns of
+// them, since asking the keystore before each request would be slow.
+func (l Logins) stamp() string {
+	text, _ := os.ReadFile(l.stampFile()) // none is a stamp too
+	return string(text)
+}
+
+func (l Logins) restamp() error { return os.WriteFile(l.stampFile(), []byte(rand.Text()), 0o600) }
+
+func (l Logins) stampFile() string { return l.lockFile + ".stamp" }
 
 func (l Logins) remove(ctx context.Context, chosen func(name string) bool) (removed, left int, err error) {
 	err = l.locked(ctx, func() error {
@@ -122,6 +138,9 @@ func (l Logins) remove(ctx context.Context, chosen func(name string) bool) (remo
 		}
 		return l.set(ctx, l.indexName(), index{formatVersion, kept})
 	})
+	if removed > 0 {
+		err = errors.Join(err, l.restamp())
+	}
 	return removed, left, err
 }
 
