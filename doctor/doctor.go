@@ -5,7 +5,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"sync"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/secrets"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/reconcile/settings"
 	"github.com/mcpform/mcpform/render"
@@ -28,7 +26,7 @@ type Options struct {
 	// Hosts narrows the run to these ids.
 	Hosts []string
 	// Dir and Environ are the folder and the environment that hosts are taken to
-	// start in. A project's hosts start in its root.
+	// start in. An editor, or a host outside the project, starts in a project's root.
 	Dir     string
 	Environ []string
 	// Probe starts the servers, and gives each one Timeout, or else [DefaultTimeout].
@@ -89,9 +87,9 @@ type exam struct {
 	engine     *reconcile.Engine
 	manifest   *schema.Manifest
 	connectors map[string]*schema.Connector
-	// masker knows every value that a finding must not show.
-	masker   *secrets.Masker
-	secrets  map[string]error
+	secrets    map[string]fetched
+	// refused holds the hosts and connectors that an allow-list keeps apart.
+	refused  map[[2]string]bool
 	programs map[search]error
 	settings *settings.Reader
 	// workDir is the folder that doctor runs in, which may be below a project's root.
@@ -121,7 +119,8 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 		opts.Dir = m.Dir
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	x := &exam{Options: opts, engine: e, manifest: m, connectors: m.ByID(), masker: secrets.NewMasker(io.Discard), secrets: map[string]error{}, programs: map[search]error{}}
+	x := &exam{Options: opts, engine: e, manifest: m, connectors: m.ByID()}
+	x.secrets, x.programs, x.refused = map[string]fetched{}, map[search]error{}, map[[2]string]bool{}
 	x.launcherIsDue = sync.OnceValue(e.LauncherIsDue)
 	x.settings = settings.NewReader(e.Machine, opts.Dir)
 	x.workDir = workDir
@@ -131,9 +130,12 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 	}
 	for _, s := range subjects {
 		x.Connectors = append(x.Connectors, s.connector)
+		s.blocked = x.refused[[2]string{s.host.ID, s.connector}]
+		x.checkFolder(s)
 		x.checkGates(s)
 		x.checkHookSwitch(s)
 		x.checkVariables(s)
+		x.checkCutValues(s)
 		x.checkSecrets(ctx, s)
 		x.checkPrograms(ctx, s)
 		x.checkHookPrograms(ctx, s)

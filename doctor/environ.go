@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpform/mcpform/internal/environ"
 
-	"github.com/mcpform/mcpform/internal/secrets"
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
@@ -58,21 +58,21 @@ func (x *exam) environment(s *subject) []string {
 	return env
 }
 
-// hideVariables keeps values out of what servers say: each one that a connector
-// refers to, and any other that is long enough to be told from ordinary words.
-func (x *exam) hideVariables(subjects []*subject) {
-	referred := map[string]bool{}
-	for _, s := range subjects {
-		for _, p := range x.references(s) {
-			referred[p.Value] = true
-		}
+// checkCutValues finds the variables whose values the host would not pass on whole.
+func (x *exam) checkCutValues(s *subject) {
+	fields := s.host.Dialect.Vars.LossIn
+	var pairs []ref.Pair
+	if fields&hosts.InEnv != 0 {
+		pairs = append(pairs, s.started.Env...)
 	}
-	// These are in every path of a stack trace.
-	ordinary := []string{"HOME", "USERPROFILE", "PWD", "OLDPWD", "TMPDIR", "USER", "LOGNAME", "SHELL"}
-	for _, entry := range x.Environ {
-		name, value, _ := strings.Cut(entry, "=")
-		if referred[name] || len(value) >= secrets.MinTelling && !slices.Contains(ordinary, name) {
-			x.masker.Hide(value, ref.Var(name).String())
+	if fields&hosts.InHeaders != 0 {
+		pairs = append(pairs, s.started.Headers...)
+	}
+	for _, pair := range pairs {
+		names := pair.Value.Names(ref.Env)
+		if len(names) > 0 && s.host.Cuts.Matches(x.expand(pair.Value)) {
+			problem := "the host would cut the value of " + strings.Join(names, ", ") + ` at a "$" in it`
+			x.block(s, "variable", problem, `keep the value in a secret, or use one without "$"`)
 		}
 	}
 }

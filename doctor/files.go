@@ -10,6 +10,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 )
@@ -35,7 +36,7 @@ func (x *exam) examineFiles() ([]*subject, error) {
 			x.add(Finding{Level: Error, Check: "file", Host: h.ID, Problem: file.Err.Error(), Fix: "repair the file; most hosts load no server from a broken one"})
 		}
 	}
-	opts := reconcile.Options{Hosts: x.Options.Hosts, Dir: x.Dir}
+	opts := reconcile.Options{Hosts: x.Options.Hosts, Dir: x.workDir}
 	if len(x.Report.Hosts) > 0 {
 		if opts.Hosts = readable; len(readable) == 0 {
 			return nil, nil
@@ -70,6 +71,9 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	f := Finding{Level: Error, Check: "pending", Connector: c.Connector, Fix: runApply}
 	id := shellquote.Join(c.Connector)
 	switch {
+	case c.Refused():
+		f.Check = "conflict"
+		f.Problem, f.Fix, _ = strings.Cut(c.Reason, "; ")
 	case c.Action == reconcile.Conflict:
 		f.Check, f.Problem = "conflict", c.Reason
 		f.Fix = fmt.Sprintf(`run "mcpform apply --adopt %s" to overwrite it, or "mcpform import --connector %[1]s" to see it`, id)
@@ -87,7 +91,7 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	default:
 		return
 	}
-	if connector, ok := x.connectors[c.Connector]; ok && c.Before == "" && c.Section == render.Servers {
+	if connector, ok := x.connectors[c.Connector]; ok && !c.Refused() && c.Before == "" && c.Section == render.Servers {
 		if server, _ := connector.On(c.HostIDs()[0]); !server.Enabled {
 			return // it is off either way
 		}
@@ -108,9 +112,19 @@ func (x *exam) checkNote(n render.Note) {
 	if !ok || !x.covers(n.Host) {
 		return
 	}
-	switch server, _ := c.On(n.Host); {
+	host, _ := hosts.Find(n.Host)
+	switch server, meant := c.On(n.Host); {
+	case n.Level == render.Downgraded && n.Field == reconcile.FieldShadowed:
+		f.Level, f.Check, f.Problem = Error, "shadowed", n.Reason
+	case n.Field == reconcile.FieldAllowList:
+		f.Level, f.Check, f.Problem = Error, "allow-list", n.Reason
+		x.refused[[2]string{n.Host, n.Connector}] = true
+	case !meant && n.Level == render.Downgraded && n.Field == "hosts":
+		f.Fix = "add this host to the connector's hosts"
 	case !server.Enabled:
 		return
+	case host.Cuts != nil && n.Reason == host.Dialect.Vars.Loss:
+		return // checkCutValues looks at the values themselves
 	case n.Level == render.Skipped:
 		f.Fix = "leave this host out of the connector's hosts"
 		if !strings.HasPrefix(n.Field, "hook") {
@@ -121,7 +135,7 @@ func (x *exam) checkNote(n render.Note) {
 		f.Fix = cmp.Or(step, "if the loss matters, leave this host out of the connector's hosts")
 	case n.Level == render.Downgraded:
 		f.Fix = "if the loss matters, give this host another value under the connector's platforms"
-	case n.Level == render.Info && n.Field == "name":
+	case n.Level == render.Info && n.Field == reconcile.FieldShadowed:
 		f.Check, f.Problem, f.Fix = "shadowed", n.Reason, "remove or rename that entry, unless it is meant to override this one"
 	default:
 		return

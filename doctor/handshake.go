@@ -98,7 +98,7 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 	answer, answered := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case startErr != nil:
-		o.problem = x.masker.Mask(startErr.Error())
+		o.problem = t.masker.Mask(startErr.Error())
 	case late:
 		o.problem = fmt.Sprintf("the server did not list its tools within %v", x.Timeout)
 		o.fix += "; if it is only slow, raise --timeout"
@@ -113,7 +113,7 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 	if o.noisy && !output.answered.Load() {
 		o.problem += ", and what it wrote to standard output is not JSON-RPC"
 	}
-	o.log = x.lastLines(log)
+	o.log = t.lastLines(log)
 	return o
 }
 
@@ -125,9 +125,9 @@ func (x *exam) quote(t *trial, answer *jsonrpc.Error) string {
 		return fmt.Sprintf("the server answered with error %d", answer.Code)
 	}
 	if text, ours := strings.CutPrefix(answer.Message, "mcpform: "+t.spec.Connector+": "); ours {
-		return x.masker.Mask(text)
+		return t.masker.Mask(text)
 	}
-	return fmt.Sprintf("the server answered with error %d: %.300s", answer.Code, x.masker.Mask(answer.Message))
+	return fmt.Sprintf("the server answered with error %d: %.300s", answer.Code, t.masker.Mask(answer.Message))
 }
 
 // converse makes the handshake and lists the tools. It calls none.
@@ -190,9 +190,9 @@ func (m *messages) Read(p []byte) (int, error) {
 }
 
 // lastLines returns the end of a server's log, masked.
-func (x *exam) lastLines(log *tail.Buffer) []string {
+func (t *trial) lastLines(log *tail.Buffer) []string {
 	text, cut := log.Text()
-	if text = x.masker.Mask(text); cut {
+	if text = t.masker.Mask(text); cut {
 		_, text, _ = strings.Cut(text, "\n") // it may begin in the middle of a value
 	}
 	var lines []string

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,19 +75,24 @@ func (x *exam) checkSecrets(ctx context.Context, s *subject) {
 	}
 }
 
+// fetched is the keystore's answer for one secret.
+type fetched struct {
+	value string
+	err   error
+}
+
 // fetch asks for each secret once, and for none after the keystore has failed.
 func (x *exam) fetch(ctx context.Context, name string) error {
-	for asked, err := range x.secrets {
-		if asked == name || errors.Is(err, secrets.ErrUnavailable) {
-			return err
+	for asked, answer := range x.secrets {
+		if asked == name || errors.Is(answer.err, secrets.ErrUnavailable) {
+			return answer.err
 		}
 	}
 	value, err := secrets.NewStore(x.engine.DataDir).Get(ctx, name)
 	if err == nil {
 		err = secrets.Check(value)
-		x.masker.Hide(value, ref.Text{{Kind: ref.Secret, Value: name}}.String())
 	}
-	x.secrets[name] = err
+	x.secrets[name] = fetched{value, err}
 	return err
 }
 
@@ -105,7 +109,7 @@ func (x *exam) checkPrograms(ctx context.Context, s *subject) {
 	}
 	for _, name := range s.server.SecretNames() {
 		if source, ok := x.manifest.Secrets[name]; ok {
-			if err := x.locate(ctx, source.Command[0], x.Dir, env, true); err != nil {
+			if err := x.locate(ctx, source.Command[0], x.startFolder(s), env, true); err != nil {
 				x.block(s, "secret", fmt.Sprintf("the command of secret %s: %v", name, err), "install it, or give its full path")
 			}
 		}
@@ -113,7 +117,7 @@ func (x *exam) checkPrograms(ctx context.Context, s *subject) {
 	if s.server.Transport != schema.Stdio || x.unset(s.server.Cwd) {
 		return
 	}
-	dir := x.folder(s.server.Cwd)
+	dir := x.folder(s, s.server.Cwd)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		x.block(s, "cwd", fmt.Sprintf("its cwd %q is not a folder", s.server.Cwd), "create it, or change cwd")
 	} else if err := x.locate(ctx, s.server.Command, dir, env, wrapped); err != nil {
@@ -122,7 +126,7 @@ func (x *exam) checkPrograms(ctx context.Context, s *subject) {
 }
 
 func (x *exam) checkLauncher(ctx context.Context, s *subject, env []string) {
-	err := x.locate(ctx, s.started.Command, x.Dir, env, false)
+	err := x.locate(ctx, s.started.Command, x.startFolder(s), env, false)
 	switch {
 	case err == nil && s.stable && x.launcherIsDue():
 		x.report(s, Warning, "launcher", "the launcher is another build than this mcpform", runApply+", which refreshes it")
@@ -149,12 +153,4 @@ func (x *exam) locate(ctx context.Context, command ref.Text, dir string, env []s
 type search struct {
 	command, dir, path string
 	byLauncher         bool
-}
-
-func (x *exam) folder(cwd ref.Text) string {
-	dir := x.expand(cwd)
-	if filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(x.Dir, dir)
 }

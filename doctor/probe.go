@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpform/mcpform/internal/launch"
 	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/internal/secrets"
 	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
@@ -42,15 +43,18 @@ type trial struct {
 	spec    launch.Spec
 	environ []string
 	server  *schema.Server
+	// masker knows every value that the server's log and errors must not show.
+	masker *secrets.Masker
 	outcome
 }
 
 func (x *exam) probeAll(ctx context.Context, subjects []*subject) {
-	x.hideVariables(subjects)
+	telling := x.tellingValues(subjects)
 	byKey, bySubject := map[string]*trial{}, map[*subject]*trial{}
 	for _, s := range subjects {
 		t, key := x.newTrial(s)
 		if byKey[key] == nil {
+			t.masker = x.logMasker(s, telling)
 			byKey[key] = t
 		}
 		bySubject[s] = byKey[key]
@@ -129,7 +133,7 @@ func (x *exam) newTrial(s *subject) (t *trial, key string) {
 	for _, word := range append([]string{command}, args...) {
 		t.spec.Command = append(t.spec.Command, ref.Plain(word))
 	}
-	t.spec.Cwd, t.environ = ref.Plain(x.folder(entry.Cwd)), x.environment(s)
+	t.spec.Cwd, t.environ = ref.Plain(x.folder(s, entry.Cwd)), x.environment(s)
 	return t, fmt.Sprintf("%q", []any{s.connector, command, same, t.spec.Cwd, slices.Compact(slices.Sorted(slices.Values(t.environ)))})
 }
 
@@ -142,16 +146,16 @@ func (x *exam) judge(s *subject, o *outcome) {
 		x.report(s, Info, "login", "the server is up and wants a login, which the host keeps to itself", "if the host says that it needs authentication, log in there")
 		return
 	default:
-		x.add(Finding{Level: Error, Check: "probe", Host: s.host.ID, Connector: s.connector, Problem: o.problem, Fix: o.fix, Log: o.log})
+		x.add(Finding{Level: Error, Check: "probe", Host: s.host.ID, Connector: s.connector, Problem: o.problem, Fix: x.folderHint(s) + o.fix, Log: o.log})
 		return
 	}
 
 	filter := launch.Filter(s.server.Tools)
 	p := Probe{Connector: s.connector, Host: s.host.ID, Protocol: o.protocol, Tools: []string{}, StartMs: o.start.Milliseconds()}
-	size := 0
+	size, names := 0, x.nameMasker(s)
 	for _, t := range o.tools {
 		if filter.Allows(t.name) {
-			p.Tools, size = append(p.Tools, x.masker.Mask(t.name)), size+t.size
+			p.Tools, size = append(p.Tools, names.Mask(t.name)), size+t.size
 		}
 	}
 	p.Hidden, p.Tokens = len(o.tools)-len(p.Tools), int(telemetry.Tokens(int64(size)))
@@ -186,7 +190,7 @@ func (x *exam) checkPatterns(s *subject, list string, patterns []string, tools [
 	for _, pattern := range patterns {
 		if pattern != "*" && !slices.ContainsFunc(names, func(name string) bool { return launch.Match(pattern, name) }) {
 			hint := suggest.Hint(strings.Trim(pattern, "*"), names, `correct or remove it; "mcpform doctor --probe --json" lists the tools`)
-			x.report(s, Warning, "filter", fmt.Sprintf("%s has %q, which matches no tool", list, pattern), x.masker.Mask(hint))
+			x.report(s, Warning, "filter", fmt.Sprintf("%s has %q, which matches no tool", list, pattern), x.nameMasker(s).Mask(hint))
 		}
 	}
 }

@@ -21,25 +21,26 @@ func claudeCode() *Host {
 		Rewrites: rewrites(InAll, `\$\{`),
 	}
 	user := append(anyOf("$CLAUDE_CONFIG_DIR/.config.json", "$CLAUDE_CONFIG_DIR/.claude.json"), anyOf("~/.claude/.config.json", "~/.claude.json")...)
-	local := []string{"projects", "$PROJECT", "mcpServers"}
+	local := othersAt(Shadows, []string{"projects", "$PROJECT", "mcpServers"}, movable("CLAUDE_CONFIG_DIR", "~", ".claude.json")...)
 	return &Host{
 		ID: "claude-code", Name: "Claude Code", Evidence: ran("2.1.358"),
 		Markers: paths("$CLAUDE_CONFIG_DIR", "~/.claude", "~/.claude.json"), Commands: []string{"claude"},
 		User: Files{
 			Paths: user,
-			Also:  others(Shadows, ".mcp.json"),
+			Also:  append(others(Shadows, ".mcp.json"), local...),
 			Lock:  Lock{Kind: LockFolder},
 		},
 		Project: Files{
 			Paths: paths(".mcp.json"),
-			Also:  []Other{{at("$CLAUDE_CONFIG_DIR/.claude.json"), local, Shadows}, {at("~/.claude.json"), local, Shadows}},
+			Also:  local,
 			Trust: "approve the project's servers when it asks",
 		},
-		Hooks:   claudeCodeHooks(),
-		Gates:   claudeCodeGates(user),
-		Dialect: d,
-		Names:   Names{Reserved: []string{"workspace"}, Folded: re(`[^A-Za-z0-9-]`)},
-		Reload:  restart,
-		Quirks:  []string{"A default applies only to an unset variable, not to an empty one.", "An unset variable with no default arrives as the reference's own text."},
+		Hooks:     claudeCodeHooks(),
+		Gates:     claudeCodeGates(user),
+		AllowList: claudeCodeAllowList(),
+		Dialect:   d,
+		Names:     Names{Reserved: []string{"workspace"}, Folded: re(`[^A-Za-z0-9-]`)},
+		Reload:    restart,
+		Quirks:    []string{"A default applies only to an unset variable, not to an empty one.", "An unset variable with no default arrives as the reference's own text."},
 	}
 }

@@ -33,3 +33,26 @@ func claudeCodeGates(state []Path) []Gate {
 		switchedOff("enable it under /mcp in the host", project("disabledMcpServers", NameMark, Repository)),
 	}
 }
+
+func claudeCodeAllowList() *AllowList {
+	managed := func(file string) []Path {
+		return []Path{
+			at("$SYSTEM/claude-code/" + file).on("linux"),
+			at("$SYSTEM/ClaudeCode/" + file).on("darwin"),
+			at("$ProgramFiles/ClaudeCode/" + file).on("windows"),
+		}
+	}
+	own := append(movable("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"), paths(".claude/settings.json", ".claude/settings.local.json")...)
+	return &AllowList{
+		Form:        RuleList,
+		Managed:     slices.Concat(managed("managed-settings.json"), managed("managed-settings.d/*.json")),
+		Allow:       "allowedMcpServers",
+		Deny:        "deniedMcpServers",
+		AlsoAllow:   own,
+		AlsoDeny:    own,
+		ManagedOnly: "allowManagedMcpServersOnly",
+		Lockout:     "strictPluginOnlyCustomization",
+		LockoutBy:   []string{"true", "mcp"},
+		Exclusive:   managed("managed-mcp.json"),
+	}
+}

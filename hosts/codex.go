@@ -7,21 +7,26 @@ import (
 )
 
 func codex() *Host {
-	user := paths("$CODEX_HOME/config.toml", "~/.codex/config.toml")
+	user := movable("CODEX_HOME", "~/.codex", "config.toml")
+	system := func(file string) []Path {
+		return []Path{at("$ETC/codex/" + file), at("$SYSTEM/OpenAI/Codex/" + file).on("windows")}
+	}
+	defaults := othersAt(Underlies, nil, system("config.toml")...)
 	return &Host{
 		ID: "codex", Name: "Codex", Evidence: ran("0.177.4"),
 		Markers: paths("$CODEX_HOME", "~/.codex"), Commands: []string{"codex"},
 		User: Files{
 			Paths: user,
-			Also:  others(Merges, ".codex/config.toml"),
+			Also:  append(others(Merges, ".codex/config.toml"), defaults...),
 		},
 		Project: Files{
 			Paths: paths(".codex/config.toml"),
-			Also:  others(Merges, "$CODEX_HOME/config.toml", "~/.codex/config.toml"),
+			Also:  append(othersAt(Merges, nil, user...), defaults...),
 			Trust: "trust the project when it asks",
 		},
-		Hooks: codexHooks(),
-		Gates: []Gate{untrusted(schema.Project, Setting{In: user, Key: []string{"projects", FolderMark, "trust_level"}, Holds: "trusted"})},
+		Hooks:     codexHooks(),
+		Gates:     []Gate{untrusted(schema.Project, Setting{In: user, Key: []string{"projects", FolderMark, "trust_level"}, Holds: "trusted"})},
+		AllowList: &AllowList{Form: IdentityTable, Managed: system("requirements.toml"), Allow: "mcp_servers"},
 		Dialect: Dialect{
 			Format: "toml", Root: []string{"mcp_servers"},
 			Forms: []Form{stdio(""), http("")},

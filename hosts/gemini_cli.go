@@ -1,6 +1,9 @@
 package hosts
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 func geminiCLI() *Host {
 	d := common(http("http"), sse("sse"), http("").under("httpUrl"), http(""))
@@ -18,18 +21,38 @@ func geminiCLI() *Host {
 		Dropped: re(`(?i)^(NODE_(OPTIONS|CLI_FLAGS|PATH)|_FORCE_NODE_OPTIONS|ELECTRON_RUN_AS_NODE|PYTHON(PATH|STARTUP)|RUBY(OPT|LIB)|` +
 			`PERL5(OPT|LIB|DB)|(DY)?LD_.*|(BASH_)?ENV|JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS|CORECLR_.*)$`),
 	}
-	user, project := paths("$GEMINI_CLI_HOME/.gemini/settings.json", "~/.gemini/settings.json"), paths(".gemini/settings.json")
+	user, project := movable("GEMINI_CLI_HOME", "~", ".gemini/settings.json"), paths(".gemini/settings.json")
+	system := geminiCLISystem("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "settings.json")
+	defaults := geminiCLISystem("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "system-defaults.json")
+	overrides := othersAt(Shadows, nil, system...)
 	return &Host{
 		ID: "gemini-cli", Name: "Gemini CLI", Evidence: ran("0.72.0"),
 		Markers: paths("$GEMINI_CLI_HOME/.gemini", "~/.gemini/settings.json"), Commands: []string{"gemini"},
-		User:    Files{Paths: user, Also: others(Shadows, ".gemini/settings.json"), Trust: trustFolder},
-		Project: Files{Paths: project, Trust: trustFolder},
+		User:    Files{Paths: user, Also: append(others(Shadows, ".gemini/settings.json"), overrides...), Trust: trustFolder},
+		Project: Files{Paths: project, Also: overrides, Trust: trustFolder},
 		Hooks:   geminiCLIHooks(user, project),
 		Gates:   []Gate{geminiCLITrust(user), excluded(user, project)},
+		AllowList: &AllowList{
+			Form: NameList, Managed: slices.Concat(system, defaults),
+			Allow: "mcp.allowed", Deny: "mcp.excluded", AlsoAllow: slices.Concat(user, project),
+		},
+		IgnoresParents: true,
+		// It expands a value a second time, and takes the backslash from an escaped "$".
+		Cuts:    re(`\$(\{[^{}]+\}|[A-Za-z_])|\\\$`),
 		Dialect: d,
 		Names:   Names{Folded: re(`[^A-Za-z0-9.:-]`)},
 		Reload:  restart,
 		Quirks:  []string{"Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. The plan shows that as drift, and apply puts the references back."},
+	}
+}
+
+// geminiCLISystem is an administrator's file, which a variable can move.
+func geminiCLISystem(variable, file string) []Path {
+	return []Path{
+		at("$" + variable),
+		at("$SYSTEM/gemini-cli/" + file).on("linux").unless(variable),
+		at("$SYSTEM/GeminiCli/" + file).on("darwin").unless(variable),
+		at("$SYSTEM/gemini-cli/" + file).on("windows").unless(variable),
 	}
 }
 

@@ -29,6 +29,15 @@ type Host struct {
 	Hooks *Hooks
 	// Gates are known only for some hosts. Doctor reads them.
 	Gates []Gate
+	// AllowList is nil unless it is known how administrators limit the host's servers.
+	AllowList *AllowList
+
+	// IgnoresParents is set if the host reads a project's files only when it starts in their folder.
+	IgnoresParents bool
+	// JoinsLists is set if merging two entries joins their lists. Otherwise one list replaces the other.
+	JoinsLists bool
+	// Cuts matches the values of variables that suffer the dialect's [Vars.Loss].
+	Cuts *Pattern
 
 	// Reload says what makes the host see a changed file, if it does not notice.
 	Reload string
@@ -86,9 +95,17 @@ type Effect string
 // The effects.
 const (
 	Shadows Effect = "replaces"
-	Merges  Effect = "merges with"
-	Yields  Effect = "" // ours wins
+	// Merges is key by key. A project's file wins over the user's; between others, either may.
+	Merges Effect = "merges with"
+	// Underlies is a merge in which ours wins.
+	Underlies Effect = "fills in"
+	// Beside means that the host may start either entry, or both.
+	Beside Effect = "can start beside"
+	Yields Effect = "" // ours wins
 )
+
+// IsMerge reports whether the host makes one entry out of the two.
+func (e Effect) IsMerge() bool { return e == Merges || e == Underlies }
 
 // Guard stops the creation of a file whose mere existence would do harm.
 type Guard struct {
@@ -138,6 +155,10 @@ func (h *Host) In(scope schema.Scope) *Files {
 	}
 	return &h.User
 }
+
+// StartsServersInPlace reports whether the host is known to start servers in its own
+// working folder, even below a project's root. All of the hosts that were run do.
+func (h *Host) StartsServersInPlace() bool { return h.Evidence.Level == Ran }
 
 // Find returns the host with the given id.
 func Find(id string) (*Host, bool) {

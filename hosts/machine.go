@@ -15,8 +15,10 @@ import (
 // paths of any OS can be worked out on any other.
 type Machine struct {
 	// OS is a GOOS value.
-	OS     string
-	Home   string
+	OS   string
+	Home string
+	// Root is the folder that holds /etc. Without it, no path under it applies.
+	Root   string
 	Getenv func(name string) string
 	// Glob lists the slash-separated paths under dir that match a pattern.
 	Glob func(dir, pattern string) []string
@@ -30,6 +32,7 @@ func Local() (Machine, error) {
 	return Machine{
 		OS:     runtime.GOOS,
 		Home:   filepath.Clean(home),
+		Root:   "/",
 		Getenv: os.Getenv,
 		Glob: func(dir, pattern string) []string {
 			found, _ := fs.Glob(os.DirFS(dir), pattern) // only a bad pattern fails
@@ -71,6 +74,9 @@ func (m Machine) Resolve(p Path, project string) (string, bool) {
 	if p.Template == "" || dir == "" || p.OS != "" && p.OS != m.OS {
 		return "", false
 	}
+	if p.Unless != "" && m.Getenv(p.Unless) != "" {
+		return "", false
+	}
 	if p.When != "" {
 		whenDir, pattern := m.split(p.When, project)
 		if whenDir == "" {
@@ -85,6 +91,25 @@ func (m Machine) Resolve(p Path, project string) (string, bool) {
 		}
 	}
 	return m.Join(dir, rest), true
+}
+
+// Existing returns the files that the paths lead to, in order. A "*" stands for all that match.
+func (m Machine) Existing(paths []Path, project string) []string {
+	var files []string
+	for _, p := range paths {
+		if _, applies := m.Resolve(p, project); !applies {
+			continue
+		}
+		dir, pattern := m.split(p.Template, project)
+		if pattern == "" {
+			files = append(files, dir) // a variable names the file itself
+			continue
+		}
+		for _, found := range m.Glob(dir, pattern) {
+			files = append(files, m.Join(dir, found))
+		}
+	}
+	return files
 }
 
 // Join appends a slash-separated path to dir, in the spelling of the machine's OS.
@@ -116,6 +141,14 @@ func (m Machine) split(template, project string) (dir, rest string) {
 		return or("APPDATA", "AppData/Roaming"), rest
 	case start == "$APP", start == "$XDG":
 		return or("XDG_CONFIG_HOME", ".config"), rest
+	case start == "$SYSTEM" && m.OS == "windows":
+		return m.Getenv("ProgramData"), rest
+	case (start == "$SYSTEM" || start == "$ETC") && (m.Root == "" || m.OS == "windows"):
+		return "", rest
+	case start == "$SYSTEM" && m.OS == "darwin":
+		return m.Join(m.Root, "Library/Application Support"), rest
+	case start == "$SYSTEM", start == "$ETC":
+		return m.Join(m.Root, "etc"), rest
 	}
 	return m.Getenv(start[1:]), rest
 }

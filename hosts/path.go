@@ -6,10 +6,12 @@ import "strings"
 // "~", at an environment variable such as "$CODEX_HOME", at one of these, or
 // else at the project's root:
 //
-//	$XDG  $XDG_CONFIG_HOME, or ~/.config
-//	$APP  $XDG on Linux, ~/Library/Application Support on macOS, %APPDATA% on Windows
+//	$XDG     $XDG_CONFIG_HOME, or ~/.config
+//	$APP     $XDG on Linux, ~/Library/Application Support on macOS, %APPDATA% on Windows
+//	$ETC     /etc, which Windows does not have
+//	$SYSTEM  /etc on Linux, /Library/Application Support on macOS, %ProgramData% on Windows
 //
-// It applies only if its variable is set and, with OS or When, if those hold.
+// It applies only if its variable is set and, with OS, When or Unless, if those hold.
 type Path struct {
 	Template string
 	// OS is a GOOS value.
@@ -17,6 +19,8 @@ type Path struct {
 	// When is a template that must exist. One "*" in both stands for the folder
 	// that matches.
 	When string
+	// Unless is a variable that moves the file elsewhere when it is set.
+	Unless string
 }
 
 // InProject reports whether the path starts at the project's root.
@@ -34,6 +38,11 @@ func (p Path) on(os string) Path {
 
 func (p Path) when(template string) Path {
 	p.When = template
+	return p
+}
+
+func (p Path) unless(variable string) Path {
+	p.Unless = variable
 	return p
 }
 
@@ -62,6 +71,20 @@ func others(effect Effect, templates ...string) []Other {
 		list[i] = Other{Path: at(template), Effect: effect}
 	}
 	return list
+}
+
+// othersAt is [others] for paths with conditions.
+func othersAt(effect Effect, root []string, paths ...Path) []Other {
+	list := make([]Other, len(paths))
+	for i, p := range paths {
+		list[i] = Other{Path: p, Root: root, Effect: effect}
+	}
+	return list
+}
+
+// movable is a file in a folder that a variable can replace. Only one of the two paths applies.
+func movable(variable, folder, file string) []Path {
+	return []Path{at("$" + variable + "/" + file), at(folder + "/" + file).unless(variable)}
 }
 
 func splitStart(template string) (start, rest string) {

@@ -19,10 +19,11 @@ func qwenCode() *Host {
 			Also:  others(Yields, ".mcp.json"),
 			Trust: `run "qwen mcp approve NAME" for each new or changed server`,
 		},
-		Hooks:   qwenCodeHooks(user, project),
-		Gates:   []Gate{excluded(user, project)},
-		Dialect: d,
-		Reload:  restart,
-		Quirks:  []string{"Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. The plan shows that as drift, and apply puts the references back."},
+		Hooks:          qwenCodeHooks(user, project),
+		Gates:          []Gate{excluded(user, project)},
+		IgnoresParents: true,
+		Dialect:        d,
+		Reload:         restart,
+		Quirks:         []string{"Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. The plan shows that as drift, and apply puts the references back."},
 	}
 }

@@ -13,21 +13,19 @@ func vsCode() *Host {
 	}
 	// It appends a PATH in env to its own.
 	d.Environment.Dropped = re(`(?i)^PATH$`)
+	// Of two servers of one name it turns one off, but a click or a setting starts the other.
 	portable := []string{"mcpServers"}
 	return &Host{
 		ID: "vscode", Name: "VS Code", Evidence: vendor("microsoft/vscode, src/vs/workbench/api/node/extHostMcpNode.ts"),
 		Markers: paths("$VSCODE_PORTABLE/user-data", "$APP/Code/User"), Commands: []string{"code"},
 		User: Files{
 			Paths: vsCodeUser("mcp.json"),
-			Also: []Other{
-				{Path: at(".vscode/mcp.json"), Effect: Shadows},
-				{Path: at("$COPILOT_HOME/mcp-config.json"), Root: portable},
-				{Path: at("~/.copilot/mcp-config.json"), Root: portable},
-			},
+			Also: append(others(Shadows, ".vscode/mcp.json"),
+				othersAt(Beside, portable, movable("COPILOT_HOME", "~/.copilot", "mcp-config.json")...)...),
 		},
 		Project: Files{
 			Paths: paths(".vscode/mcp.json"),
-			Also:  []Other{{Path: at(".mcp.json"), Root: portable}},
+			Also:  othersAt(Beside, portable, at(".mcp.json")),
 			Trust: "trust each new or changed server when it asks",
 		},
 		Hooks:   vsCodeHooks(),

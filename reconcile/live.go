@@ -61,13 +61,7 @@ func (e *Engine) Live(m *schema.Manifest, named []string) ([]*Live, error) {
 // It finds none in a file that cannot be read: that is the host's to report, and
 // nothing that we write depends on it.
 func Elsewhere(path string, other hosts.Other, like *render.Section, project string) []edit.Entry {
-	container, format := like.Container, like.Format
-	if other.Root != nil {
-		container = edit.Container{Path: slices.Clone(other.Root)}
-		if i := slices.Index(container.Path, "$PROJECT"); i >= 0 {
-			container.Path[i] = strings.ReplaceAll(project, `\`, "/")
-		}
-	}
+	format := like.Format
 	if format != edit.JSON && filepath.Ext(path) == ".json" {
 		format = edit.JSONC // it may be another host's file
 	}
@@ -79,6 +73,18 @@ func Elsewhere(path string, other hosts.Other, like *render.Section, project str
 	if err != nil {
 		return nil
 	}
-	entries, _ := doc.Entries(container)
+	entries, _ := doc.Entries(containerOf(other, like, project))
 	return entries
+}
+
+// containerOf is where a further file keeps its servers.
+func containerOf(other hosts.Other, like *render.Section, project string) edit.Container {
+	if other.Root == nil {
+		return like.Container
+	}
+	path := slices.Clone(other.Root)
+	if i := slices.Index(path, "$PROJECT"); i >= 0 {
+		path[i] = strings.ReplaceAll(project, `\`, "/")
+	}
+	return edit.Container{Path: path}
 }

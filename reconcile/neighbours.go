@@ -3,84 +3,209 @@ package reconcile
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
 )
 
-// noteNeighbours looks at the other files that each host reads, for entries that
-// would shadow or merge with ours, and for ours that it was not meant to get.
-func (p *planner) noteNeighbours(parts []*part) {
-	project := cmp.Or(p.root, p.Dir)
-	for _, own := range parts {
-		if own.ID != render.Servers {
+// checkNeighbours looks at the other files that the host reads, for entries that
+// replace or merge with ours. It lists the rest as unmanaged if the file is the project's.
+func (v *verdict) checkNeighbours() {
+	for _, l := range v.layers() {
+		if theirs := v.partAt(&l); theirs != nil {
+			v.checkOtherHost(&l, theirs)
 			continue
 		}
-		for _, h := range own.readers {
-			for _, other := range h.In(p.scope).Also {
-				path, ok := p.Machine.Resolve(other.Path, project)
-				if !ok {
-					continue
-				}
-				resolved, err := resolve(path)
-				if err != nil || resolved == own.file.real && other.Root == nil {
-					continue
-				}
-				root := other.Root
-				if root == nil {
-					root = own.Container.Path
-				}
-				if i := slices.IndexFunc(parts, func(q *part) bool { return q.file.real == resolved && slices.Equal(q.Container.Path, root) }); i >= 0 {
-					p.noteReadAnyway(h, own, parts[i])
-				} else {
-					p.noteOthers(h, own, other, path, project)
-				}
-			}
+		if v.covered {
+			v.checkLayer(&l)
 		}
 	}
 }
 
-func (p *planner) noteReadAnyway(h *hosts.Host, own, theirs *part) {
-	for i := range p.manifest.Connectors {
-		c := &p.manifest.Connectors[i]
-		if _, meant := c.On(h.ID); (!meant || !p.wanted[own.key(c.ID)]) && p.wanted[theirs.key(c.ID)] {
-			note := render.ReadAnyway(theirs.readers[0])
-			if meant {
-				note.Field, note.Level = "enabled", render.Downgraded
-				note.Reason = "left out of this host's file, but it still starts from the file of " + theirs.readers[0].ID + "; turn it off in the host itself"
-			}
-			note.Host, note.Connector = h.ID, c.ID
-			p.plan.Notes = append(p.plan.Notes, note)
+// partAt returns the part of the manifest that a layer holds, if it is a listed host's file.
+func (v *verdict) partAt(l *layer) *part {
+	root := containerOf(l.Other, v.own.section.Section, l.folder).Path
+	for _, other := range v.parts {
+		if other.file.real == l.real && slices.Equal(other.Container.Path, root) {
+			return other
+		}
+	}
+	return nil
+}
+
+// checkOtherHost holds the host to its own settings, though it also starts what
+// the manifest writes for another host.
+func (v *verdict) checkOtherHost(l *layer, theirs *part) {
+	if !v.covered && !v.covers(theirs.hosts) {
+		return
+	}
+	v.renderLeftOut(v.own)
+	v.renderLeftOut(theirs)
+	for _, item := range theirs.Items {
+		c := v.connectors()[item.Connector]
+		want, meant := c.On(v.host.ID)
+		if v.hasEntry(c.ID) && l.Effect == hosts.Yields {
+			continue
+		}
+		owner, other := serverOf(c, theirs.readers)
+		if !other.Enabled {
+			continue
+		}
+		if !meant {
+			reason := render.ReadAnyway(owner).Reason + "; add this host to the connector's hosts, or leave " + owner.ID + " out of them"
+			v.note(c.ID, "hosts", render.Downgraded, reason)
+			continue
+		}
+		if lost := restrictionsLost(want, other); len(lost) > 0 {
+			v.refuse(theirs, item.Name, c.ID, fmt.Sprintf(
+				"%[1]s starts this entry too, without its %[2]s; give %[3]s the same under platforms, or leave %[3]s out of the connector's hosts",
+				v.host.ID, strings.Join(lost, " and "), owner.ID))
 		}
 	}
 }
 
-// noteOthers notes entries of the same name as ours, and lists the rest as
-// unmanaged if the file is the project's.
-func (p *planner) noteOthers(h *hosts.Host, own *part, other hosts.Other, path, project string) {
-	name, err := p.name(path)
-	inProject := err == nil && p.root != "" && other.Path.InProject()
-	if !inProject && (len(own.Items) == 0 || other.Effect == hosts.Yields) {
-		return
-	}
-	entries := Elsewhere(path, other, own.section.Section, project)
-	if len(entries) == 0 {
-		return
-	}
-	held := map[string]bool{}
-	for _, c := range p.ledger.Claims {
-		if c.File == name {
-			held[c.Name] = true
+// serverOf returns the first of a file's readers that a connector is for, and its server there.
+func serverOf(c *schema.Connector, readers []*hosts.Host) (*hosts.Host, schema.Server) {
+	for _, h := range readers {
+		if server, meant := c.On(h.ID); meant {
+			return h, server
 		}
+	}
+	return nil, schema.Server{}
+}
+
+// checkLayer looks at a file that the manifest does not write.
+func (v *verdict) checkLayer(l *layer) {
+	name, err := v.name(l.path)
+	isProjects := err == nil && v.root != "" && l.folder == v.root && l.Path.InProject()
+	// Such a file matters only for a connector that has no entry of ours.
+	if !isProjects && l.Effect == hosts.Yields && len(v.own.Items) == len(v.manifest.Connectors) {
+		return
+	}
+	entries := v.entries(l)
+	if isProjects {
+		v.listUnmanaged(name, entries)
 	}
 	for _, entry := range entries {
-		if inProject && !held[entry.Name] {
-			p.plan.Unmanaged = append(p.plan.Unmanaged, Unmanaged{Host: h.ID, File: name, Name: entry.Name})
+		if item, ok := v.itemNamed(entry.Name); ok {
+			v.checkRival(l, item, entry.Value)
+			continue
 		}
-		if p.wanted[own.key(entry.Name)] && other.Effect != hosts.Yields {
-			reason := fmt.Sprintf("an entry of the same name in %s %s this one", path, other.Effect)
-			p.plan.Notes = append(p.plan.Notes, render.Note{Host: h.ID, Connector: entry.Name, Field: "name", Level: render.Info, Reason: reason})
+		c := v.connectors()[entry.Name]
+		if c == nil || l.distant {
+			continue
+		}
+		if want, meant := c.On(v.host.ID); meant && !want.Enabled {
+			v.checkReplacement(l, c, entry.Name, entry.Value)
 		}
 	}
+}
+
+func (v *verdict) listUnmanaged(file string, entries []edit.Entry) {
+	for _, entry := range entries {
+		held := slices.ContainsFunc(v.ledger.Claims, func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name })
+		if !held {
+			v.plan.Unmanaged = append(v.plan.Unmanaged, Unmanaged{Host: v.host.ID, File: file, Name: entry.Name})
+		}
+	}
+}
+
+// checkRival judges a layer's entry that has the name of one of ours.
+func (v *verdict) checkRival(l *layer, item render.Item, theirs edit.Value) {
+	c := v.connectors()[item.Connector]
+	_, meant := c.On(v.host.ID)
+	switch {
+	case !meant, l.Effect == hosts.Yields:
+	case l.Effect.IsMerge():
+		v.checkMerge(l, c, item, theirs)
+	case v.own.section.Fingerprint(theirs) != v.own.section.Fingerprint(item.Value):
+		v.checkReplacement(l, c, item.Name, theirs)
+	}
+}
+
+// checkReplacement judges an entry that the host starts in the place of a connector's.
+func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, entry edit.Value) {
+	want, _ := c.On(v.host.ID)
+	got := v.read(entry).Server
+	// An entry that mcpform cannot read may start all the same.
+	got.Enabled = got.Enabled || got.Transport == ""
+	lost := restrictionsLost(want, got)
+	if want.Enabled && got.Enabled && slices.ContainsFunc(c.Hooks, guardsOwnTools) {
+		lost = append(lost, "guards")
+	}
+	problem := fmt.Sprintf("an entry of the same name in %s %s this one", l.path, cmp.Or(l.Effect, hosts.Shadows))
+	switch {
+	case len(lost) > 0 && l.override:
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem+", without its "+strings.Join(lost, " and ")+"; "+renameOrRemove)
+	case len(lost) > 0:
+		v.refuse(v.own, name, c.ID, problem+", without its "+strings.Join(lost, " and ")+"; "+renameOrRemove)
+	case !want.Enabled, l.Effect == hosts.Beside:
+	case l.override, v.isSameServer(name, got):
+		v.note(c.ID, FieldShadowed, render.Info, problem)
+	default:
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem+"; "+renameOrRemove)
+	}
+}
+
+func guardsOwnTools(h schema.Hook) bool { return h.Guards() && h.Builtin == "" }
+
+// isSameServer reports whether our entry starts that server, with or without the launcher.
+func (v *verdict) isSameServer(name string, other schema.Server) bool {
+	item, _ := v.itemNamed(name)
+	ours := v.read(item.Value).Server
+	sameSet := func(a, b []ref.Pair) bool {
+		isMissing := func(pair ref.Pair) bool {
+			return !slices.ContainsFunc(b, func(p ref.Pair) bool { return p.Name == pair.Name && slices.Equal(p.Value, pair.Value) })
+		}
+		return len(a) == len(b) && !slices.ContainsFunc(a, isMissing)
+	}
+	return other.Enabled && sameDestination(ours, other) && slices.Equal(ours.URL, other.URL) && slices.Equal(ours.Cwd, other.Cwd) &&
+		sameSet(ours.Env, other.Env) && sameSet(ours.SecretEnv, other.SecretEnv) && sameSet(ours.Headers, other.Headers) &&
+		reflect.DeepEqual(ours.Auth, other.Auth) && ours.Timeout == other.Timeout && hidesAsMuch(ours.Tools, other.Tools)
+}
+
+// restrictionsLost names what the manifest holds back and another server does not.
+func restrictionsLost(want, got schema.Server) []string {
+	switch {
+	case !got.Enabled:
+		return nil
+	case !want.Enabled:
+		return []string{"off switch"}
+	case !hidesAsMuch(got.Tools, want.Tools):
+		return []string{"tool filter"}
+	}
+	return nil
+}
+
+// hidesAsMuch reports whether a filter is sure to hide each tool that the wanted one does.
+func hidesAsMuch(got, want schema.Tools) bool {
+	isGlob := func(pattern string) bool { return strings.ContainsAny(pattern, `*?[\`) }
+	if slices.Contains(got.Exclude, "*") {
+		return true
+	}
+	if len(got.Include) > 0 && !slices.ContainsFunc(got.Include, isGlob) {
+		gained := func(tool string) bool { return launch.Filter(got).Allows(tool) && !launch.Filter(want).Allows(tool) }
+		return !slices.ContainsFunc(got.Include, gained)
+	}
+	stillHidden := func(pattern string) bool {
+		return slices.Contains(got.Exclude, pattern) || !isGlob(pattern) && !launch.Filter(got).Allows(pattern)
+	}
+	for _, pattern := range want.Exclude {
+		if !stillHidden(pattern) {
+			return false
+		}
+	}
+	if len(want.Include) == 0 || slices.Contains(want.Include, "*") {
+		return true
+	}
+	isNew := func(pattern string) bool { return !slices.Contains(want.Include, pattern) }
+	return len(got.Include) > 0 && !slices.ContainsFunc(got.Include, isNew)
 }

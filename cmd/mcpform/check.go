@@ -27,7 +27,7 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Fail if the hosts' files differ from the manifest",
-		Long:  "The gate for CI. It exits 0 when in sync, 2 if a file would change or conflicts, and 1 on an error.\nIt needs no installed host and no secret.",
+		Long:  "The gate for CI. It exits 0 when in sync, 2 if a file would change or conflicts\nor the launcher is missing, and 1 on an error. It needs no installed host and no secret.",
 		Args:  noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if !slices.Contains(formats, flags.format) {
@@ -64,6 +64,8 @@ func (a *app) check(flags *checkFlags) error {
 	case plan.Count(reconcile.Conflict) > 0:
 	case !plan.InSync():
 		fmt.Fprintln(a.stderr, `Out of sync. Run "mcpform apply", or change the manifest to match.`)
+	case plan.MissingLauncher() != "":
+		fmt.Fprintln(a.stderr, `Failed: the launcher that the entries call is missing. Run "mcpform apply".`)
 	case flags.exclusive && len(plan.Unmanaged) > 0:
 		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server. Remove it, or declare it; "mcpform import --connector NAME" prints its entry, or says what to do.`)
 	default:

@@ -42,7 +42,13 @@ func findings(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags) []fin
 		}
 		f := finding{title: string(c.Action), file: fullPath(plan.Root, c.File), host: spaced(c.Hosts), connector: c.Connector}
 		f.detail, f.line = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c)), plan.Line(c)
-		add(f, !c.Drift && c.Action != reconcile.Conflict)
+		if c.Refused() {
+			f.detail = shortPath(c.File + ": " + c.Reason)
+		}
+		add(f, !c.Drift && !isAdoptable(*c))
+	}
+	if path := plan.MissingLauncher(); len(list) == 0 && path != "" {
+		add(finding{title: "launcher", detail: shortPath(path) + " is missing: run mcpform apply"}, false)
 	}
 	if len(list) == 0 && plan.ChangesLock() {
 		add(finding{title: "lock", file: filepath.Join(plan.Root, ledger.LockName), detail: ledger.LockName + " is out of date"}, false)

@@ -125,8 +125,10 @@ func describeFiles(files *hosts.Files, name func(hosts.Path) (string, bool)) *ho
 		return nil
 	}
 	for _, other := range files.Also {
-		if file, ok := name(other.Path); ok && file != out.File {
-			out.Also = append(out.Also, otherFile{file, other.Effect, slices.Contains(other.Root, "$PROJECT")})
+		file, ok := name(other.Path)
+		also := otherFile{file, other.Effect, slices.Contains(other.Root, "$PROJECT")}
+		if ok && (file != out.File || also.PerProject) && !slices.Contains(out.Also, also) {
+			out.Also = append(out.Also, also)
 		}
 	}
 	for _, guard := range files.Requires {
@@ -162,7 +164,10 @@ func (f *hostFiles) facts(label string) []fact {
 	for _, group := range []struct {
 		effect hosts.Effect
 		label  string
-	}{{hosts.Shadows, "  Hidden by"}, {hosts.Merges, "  Merges with"}, {hosts.Yields, "  Also reads"}} {
+	}{
+		{hosts.Shadows, "  Hidden by"}, {hosts.Merges, "  Merges with"}, {hosts.Underlies, "  Defaults"},
+		{hosts.Beside, "  Also starts"}, {hosts.Yields, "  Also reads"},
+	} {
 		var files []string
 		for _, other := range f.Also {
 			if other.Effect == group.effect {

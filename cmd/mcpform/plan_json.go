@@ -12,16 +12,17 @@ import (
 const jsonVersion = 1
 
 type planJSON struct {
-	FormatVersion int                   `json:"formatVersion"`
-	Scope         schema.Scope          `json:"scope"`
-	Hosts         []string              `json:"hosts"`
-	InSync        bool                  `json:"inSync"`
-	Applied       *bool                 `json:"applied,omitempty"`
-	Changes       []changeJSON          `json:"changes"`
-	Unchanged     int                   `json:"unchanged"`
-	Unmanaged     []reconcile.Unmanaged `json:"unmanaged"`
-	Notes         []render.Note         `json:"notes"`
-	Warnings      []string              `json:"warnings"`
+	FormatVersion   int                   `json:"formatVersion"`
+	Scope           schema.Scope          `json:"scope"`
+	Hosts           []string              `json:"hosts"`
+	InSync          bool                  `json:"inSync"`
+	MissingLauncher string                `json:"missingLauncher,omitempty"`
+	Applied         *bool                 `json:"applied,omitempty"`
+	Changes         []changeJSON          `json:"changes"`
+	Unchanged       int                   `json:"unchanged"`
+	Unmanaged       []reconcile.Unmanaged `json:"unmanaged"`
+	Notes           []render.Note         `json:"notes"`
+	Warnings        []string              `json:"warnings"`
 }
 
 type changeJSON struct {
@@ -38,10 +39,12 @@ type changeJSON struct {
 
 func newPlanJSON(plan *reconcile.Plan) *planJSON {
 	view := &planJSON{
-		FormatVersion: jsonVersion, Scope: plan.Scope, InSync: plan.InSync(), Unchanged: plan.Unchanged,
+		FormatVersion: jsonVersion, Scope: plan.Scope, Unchanged: plan.Unchanged,
 		Hosts: orEmpty(plan.Hosts), Notes: orEmpty(plan.Notes), Warnings: orEmpty(plan.Warnings),
 		Changes: []changeJSON{}, Unmanaged: []reconcile.Unmanaged{},
 	}
+	view.MissingLauncher = plan.MissingLauncher()
+	view.InSync = plan.InSync() && view.MissingLauncher == ""
 	for i := range plan.Changes {
 		view.Changes = appendChange(view.Changes, &plan.Changes[i], plan.Root)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -65,7 +64,7 @@ func printPlan(w io.Writer, e *reconcile.Engine, plan *reconcile.Plan) error {
 }
 
 func launcherNews(path string, plan *reconcile.Plan) string {
-	if _, err := os.Stat(path); err != nil && plan.Unchanged > 0 {
+	if plan.MissingLauncher() != "" && plan.Unchanged+plan.Count(reconcile.Adopt) > 0 {
 		return "The launcher is missing from " + path + ", so the entries that call it cannot start. Apply installs it."
 	}
 	return "Apply installs the launcher at " + path + "."
@@ -197,9 +196,19 @@ func (p *printer) totals(plan *reconcile.Plan) {
 	}
 	p.line(p.Paint(term.Bold, title), " ", summary, ".")
 	if plan.Count(reconcile.Conflict) > 0 {
-		p.paragraph(term.Plain, "", "A conflict stops the whole run. To see the diff and overwrite, add "+adoptFlags(plan)+"; a rollback undoes that.")
+		p.paragraph(term.Plain, "", conflictAdvice(plan))
 	}
 }
+
+func conflictAdvice(plan *reconcile.Plan) string {
+	advice := "A conflict stops the whole run."
+	if slices.ContainsFunc(plan.Changes, isAdoptable) {
+		return advice + " To see the diff and overwrite, add " + adoptFlags(plan) + "; a rollback undoes that."
+	}
+	return advice + " Each of these says how to settle it."
+}
+
+func isAdoptable(c reconcile.Change) bool { return c.Action == reconcile.Conflict && !c.Refused() }
 
 // tally words the counts of actions, as planned or as done.
 func tally(n func(reconcile.Action) int, done bool) string {
@@ -221,7 +230,7 @@ func tally(n func(reconcile.Action) int, done bool) string {
 func adoptFlags(plan *reconcile.Plan) string {
 	var ids []string
 	for _, c := range plan.Changes {
-		if c.Action == reconcile.Conflict {
+		if isAdoptable(c) {
 			ids = append(ids, c.Connector)
 		}
 	}

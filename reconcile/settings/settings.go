@@ -18,12 +18,17 @@ type Reader struct {
 	dir     string
 	// values holds what each file has under the keys that were asked for.
 	values map[[2]string]edit.Value
+	// documents holds the files that were parsed, and nil for one that cannot be.
+	documents map[string]*edit.Document
 }
 
 // NewReader returns a reader for hosts that start in dir.
 func NewReader(machine hosts.Machine, dir string) *Reader {
-	return &Reader{machine: machine, dir: dir, values: map[[2]string]edit.Value{}}
+	return &Reader{machine: machine, dir: dir, values: map[[2]string]edit.Value{}, documents: map[string]*edit.Document{}}
 }
+
+// Know spares the reader a file that the caller has parsed already.
+func (s *Reader) Know(path string, doc *edit.Document) { s.documents[path] = doc }
 
 // Holds reports whether a setting is in force for the server of that name.
 func (s *Reader) Holds(setting hosts.Setting, name string) bool {
@@ -68,18 +73,58 @@ func (s *Reader) Read(path string, key []string) edit.Value {
 	if v, ok := s.values[id]; ok {
 		return v
 	}
+	var v edit.Value
+	if doc := s.document(path); doc != nil {
+		v, _ = doc.Get(key...)
+	}
+	s.values[id] = v
+	return v
+}
+
+func (s *Reader) document(path string) *edit.Document {
+	if doc, ok := s.documents[path]; ok {
+		return doc
+	}
 	format := edit.JSONC
 	if filepath.Ext(path) == ".toml" {
 		format = edit.TOML
 	}
-	var v edit.Value
-	if data, err := os.ReadFile(path); err == nil {
-		if doc, err := edit.Parse(format, data); err == nil {
-			v, _ = doc.Get(key...)
+	s.documents[path] = nil
+	// A repository could have a link to a device in the file's place.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
+		return nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	doc, err := edit.Parse(format, data)
+	if err != nil {
+		return nil
+	}
+	s.documents[path] = doc
+	return doc
+}
+
+// Trusted lists the folders whose project files a host loads. Known is false
+// if the host keeps no such list where mcpform can read it.
+func (s *Reader) Trusted(h *hosts.Host) (folders []string, known bool) {
+	for _, gate := range h.Gates {
+		for _, setting := range gate.Needs {
+			i := slices.Index(setting.Key, hosts.FolderMark)
+			path, ok := s.machine.File(&hosts.Files{Paths: setting.In}, s.dir)
+			if i < 0 || !ok {
+				continue
+			}
+			known = true
+			for _, f := range s.Read(path, setting.Key[:i]).Fields {
+				if filepath.IsAbs(f.Key) && f.Value.Get(setting.Key[i+1:]...).Text == setting.Holds {
+					folders = append(folders, f.Key)
+				}
+			}
 		}
 	}
-	s.values[id] = v
-	return v
+	return folders, known
 }
 
 // reaches reports whether a setting for folder covers the working folder.

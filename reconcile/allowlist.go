@@ -1,0 +1,88 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/reconcile/settings"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
+)
+
+// checkAllowList notes the entries that the host's allow-list refuses. They are
+// written all the same, since a committed file must not depend on the machine.
+func (v *verdict) checkAllowList() {
+	list := v.settings.AllowList(v.host)
+	if list == nil {
+		return
+	}
+	for _, item := range v.own.Items {
+		want, meant := v.connectors()[item.Connector].On(v.host.ID)
+		if !meant || !want.Enabled {
+			continue
+		}
+		entry := v.identity(item.Name, v.started(item.Value).Server)
+		bare := v.identity(item.Name, want)
+		var problem string
+		switch denied, missing := list.DeniedBy(entry), list.MissingFrom(entry); {
+		case list.Lockout() != "":
+			problem = list.Lockout() + " turns off all servers but the administrator's; ask them to add this one, or " + leaveHostOut
+		case denied != "":
+			problem = denied + " denies this server; have that rule changed, or " + leaveHostOut
+		case list.DeniedBy(bare) != "":
+			v.refuse(v.own, item.Name, item.Connector, fmt.Sprintf(
+				"%s denies this server, and the launcher would carry it past that rule; have the rule changed, or leave %s out of the connector's hosts",
+				list.DeniedBy(bare), v.host.ID))
+		case missing != "" && list.MissingFrom(bare) == "":
+			problem = missing + " allows the server, but not the launcher that starts it; " + v.withoutLauncher(item.Connector)
+		case missing != "":
+			problem = missing + ` does not allow this server; have the entry that "mcpform render" prints added there, or ` + leaveHostOut
+		}
+		if problem != "" {
+			v.note(item.Connector, FieldAllowList, render.Downgraded, problem)
+		}
+	}
+}
+
+const leaveHostOut = "leave this host out of the connector's hosts"
+
+// withoutLauncher is the way out of an allow-list that refuses only the launcher.
+func (v *verdict) withoutLauncher(connector string) string {
+	var needs []string
+	for _, n := range v.own.Notes {
+		if n.Connector == connector && n.Level == render.Emulated && n.Field != "wrapForTelemetry" && !slices.Contains(needs, n.Field) {
+			needs = append(needs, n.Field)
+		}
+	}
+	if len(needs) == 0 {
+		return `set "wrapForTelemetry: false" on the server`
+	}
+	return `have the command line that "mcpform render" prints added there, or set "wrapForTelemetry: false" and do without ` + strings.Join(needs, ", ")
+}
+
+// identity is a server as an allow-list sees it, with its references expanded.
+func (v *verdict) identity(name string, server schema.Server) settings.Server {
+	if server.Transport != schema.Stdio {
+		return settings.Server{Name: name, URL: v.expand(server.URL)}
+	}
+	words := []string{v.expand(server.Command)}
+	for _, arg := range server.Args {
+		words = append(words, v.expand(arg))
+	}
+	return settings.Server{Name: name, Command: words}
+}
+
+func (v *verdict) expand(t ref.Text) string {
+	var b strings.Builder
+	for _, p := range render.Anchor(t, v.Machine, v.manifest.Dir) {
+		if p.Kind == ref.Env {
+			b.WriteString(cmp.Or(v.Machine.Getenv(p.Value), p.Default))
+		} else {
+			b.WriteString(p.Value)
+		}
+	}
+	return b.String()
+}

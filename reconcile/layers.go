@@ -1,0 +1,131 @@
+package reconcile
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// layer is a place besides our own file from which a host takes servers.
+type layer struct {
+	hosts.Other
+	path, real string
+	// folder is the one that the layer is about, if it is not about all.
+	folder string
+	// override is set if the layer is for a narrower place than the manifest: a
+	// project for the user's manifest, a subfolder for a project's. It is meant to win.
+	override bool
+	// distant is set for a project that the run has nothing to do with.
+	distant bool
+}
+
+// layers lists the other places that the host reads, when it starts in the working folder.
+func (v *verdict) layers() []layer {
+	var all []layer
+	add := func(other hosts.Other, folder string, distant bool) {
+		l := layer{Other: other, folder: folder, distant: distant}
+		l.override = folder != "" && (v.scope == schema.User || len(folder) > len(v.root))
+		path, ok := v.Machine.Resolve(other.Path, folder)
+		if !ok {
+			return
+		}
+		resolved, err := resolve(path)
+		l.path, l.real = path, resolved
+		seen := slices.ContainsFunc(all, func(old layer) bool { return old.real == resolved && old.Root == nil })
+		if err == nil && (other.Root != nil || resolved != v.own.file.real && !seen) {
+			all = append(all, l)
+		}
+	}
+	folders := v.folders()
+	for _, other := range v.host.In(v.scope).Also {
+		if !other.Path.InProject() && !slices.Contains(other.Root, "$PROJECT") {
+			add(other, "", false)
+			continue
+		}
+		for _, folder := range folders {
+			add(other, folder, false)
+		}
+		if v.scope == schema.User && other.Effect == hosts.Merges {
+			trusted, _ := v.settings.Trusted(v.host)
+			for _, folder := range trusted {
+				add(other, folder, true)
+			}
+		}
+	}
+	for _, folder := range folders {
+		if effect := v.effectOfNested(folder); effect != hosts.Yields {
+			for _, path := range v.host.Project.Paths {
+				add(hosts.Other{Path: path, Effect: effect}, folder, false)
+			}
+		}
+	}
+	return all
+}
+
+// effectOfNested is what the host's project file in a folder above or below the root does to the root's.
+func (v *verdict) effectOfNested(folder string) hosts.Effect {
+	merges := slices.ContainsFunc(v.host.Project.Also, func(other hosts.Other) bool { return other.Effect == hosts.Merges })
+	below := len(folder) > len(v.root)
+	switch {
+	case v.scope != schema.Project || folder == v.root:
+		return hosts.Yields
+	case merges && below:
+		return hosts.Merges
+	case merges:
+		return hosts.Underlies
+	case below:
+		return hosts.Shadows
+	}
+	return hosts.Yields
+}
+
+// folders lists where the host looks for a project's files: from the working
+// folder up to the root of its repository, or else of the project.
+func (v *verdict) folders() []string {
+	start := cmp.Or(v.Dir, v.root)
+	if v.root != "" && (!isWithin(start, v.root) || v.host.IgnoresParents || !v.host.StartsServersInPlace()) {
+		start = v.root
+	}
+	if start == "" {
+		return nil
+	}
+	if v.host.IgnoresParents || v.root != "" && !v.host.StartsServersInPlace() {
+		return []string{start}
+	}
+	var folders []string
+	top := cmp.Or(v.root, start)
+	for dir := start; ; dir = filepath.Dir(dir) {
+		folders = append(folders, dir)
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && len(dir) <= len(cmp.Or(v.root, dir)) {
+			return folders
+		}
+		if dir == filepath.Dir(dir) {
+			return slices.DeleteFunc(folders, func(folder string) bool { return len(folder) < len(top) })
+		}
+	}
+}
+
+func isWithin(path, folder string) bool {
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// entries lists a layer's servers.
+func (v *verdict) entries(l *layer) []edit.Entry {
+	if f := v.own.file; l.real == f.real && f.doc != nil {
+		entries, _ := f.doc.Entries(containerOf(l.Other, v.own.section.Section, l.folder)) // as for any other file
+		return entries
+	}
+	return Elsewhere(l.path, l.Other, v.own.section.Section, l.folder)
+}
+
+// isLoaded reports whether the host trusts the folder of a layer, or needs no trust.
+func (v *verdict) isLoaded(l *layer) bool {
+	trusted, known := v.settings.Trusted(v.host)
+	return !known || slices.ContainsFunc(trusted, func(folder string) bool { return isWithin(l.folder, folder) })
+}
