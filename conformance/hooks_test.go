@@ -130,9 +130,9 @@ func TestHooksRefuseADeniedCallAndLetTheOthersThrough(t *testing.T) {
 					_log: [{command: ["sh", "my scripts/log.sh"]}]
 					PreToolUse: [
 						{decision: "allow"},
-						{matcher: "wri*", decision: "deny", reason: "it's \"$(touch pwned)\" & $HOME"},
+						{matcher: "wri*", decision: "deny"},
 						{matcher: "read_*", command: ["sh", "my scripts/judge.sh"]},
-						{builtin: "shell", decision: "deny", reason: "no shell here"},
+						{builtin: "shell", decision: "deny", reason: "no shell here, it's \"$(touch pwned)\" & $HOME"},
 						{matcher: "*_*", decision: "allow"},
 					]
 					PostToolUse: [_log[0], {matcher: "echo", context: "context after a call"}]
@@ -143,9 +143,7 @@ func TestHooksRefuseADeniedCallAndLetTheOthersThrough(t *testing.T) {
 				wantCalled(t, r.own, "echo", "read_one")
 				wantCalled(t, r.other, "write")
 				r.wantHeard(t, "the script said no", "no shell here", "context after a call", "context at the start")
-				if host.id != "codex" { // which is not offered the tool at all
-					r.wantHeard(t, "$(touch pwned)", "$HOME")
-				}
+				r.wantHeard(t, "$(touch pwned)", "$HOME")
 				if r.exists("ran") || r.exists("pwned") {
 					t.Error("a shell ran a command")
 				}
@@ -163,7 +161,8 @@ func TestHooksRefuseADeniedCallAndLetTheOthersThrough(t *testing.T) {
 						t.Errorf("no event with %s in:\n%s", want, log)
 					}
 				}
-				if n := strings.Count(log, `"event":"PostToolUse"`); n != 2 {
+				// Gemini CLI also reports the call that the launcher refused.
+				if n := strings.Count(log, `"event":"PostToolUse"`) - strings.Count(log, `"tool":"read_two"`); n != 2 {
 					t.Errorf("got %d PostToolUse events, want 2:\n%s", n, log)
 				}
 				r.Mcpform("check")
@@ -196,18 +195,21 @@ func TestAGuardThatBreaksBlocksTheCall(t *testing.T) {
 
 func TestAMissingMcpformBlocksOnlyWhatIsGuarded(t *testing.T) {
 	onHookHosts(t, func(t *testing.T, host hookHost) {
-		r := newHookRun(t, host, callsTo("acme-db", "write", "echo")...)
+		r := newHookRun(t, host, append(callsTo("acme-db", "echo"), host.shell)...)
 		direct := r.own.Stdio()
 		direct.Wrap = new(false)
 		r.WriteJSON("mcpform.cue", map[string]any{
 			"hosts": []string{host.id}, "launcher": "/no such folder/mcpform",
 			"connectors": map[string]any{"acme-db": map[string]any{"server": direct, "hooks": json.RawMessage(`{
-				"PreToolUse": [{"matcher": "write", "command": ["true"]}],
+				"PreToolUse": [{"builtin": "shell", "command": ["true"]}],
 				"UserPromptSubmit": [{"command": ["true"]}], "Stop": [{"command": ["true"]}]}`)}},
 		})
 		r.Mcpform("apply", "--yes")
 		r.turn(t, host.unattended)
 		wantCalled(t, r.own, "echo")
+		if r.exists("ran") {
+			t.Error("the guarded shell ran")
+		}
 	})
 }
 
@@ -243,15 +245,6 @@ func TestACommandSendsTheAgentBackOnlyOnce(t *testing.T) {
 			t.Errorf("the agent was sent back more than once:\n%s", log)
 		}
 	})
-}
-
-func TestADenyHoldsOnCodexBeforeItsHookIsTrusted(t *testing.T) {
-	host := hookHosts()[1]
-	host.run = strings.Replace(host.run, "--dangerously-bypass-hook-trust", "", 1)
-	r := newHookRun(t, host, callsTo("acme-db", "write", "echo")...)
-	r.apply(t, "user", "acme-db", `PreToolUse: [{matcher: "wri*", decision: "deny"}]`)
-	r.turn(t, host.unattended)
-	wantCalled(t, r.own, "echo")
 }
 
 func TestCopilotRunsAHookOnceThoughItReadsOtherHostsFiles(t *testing.T) {

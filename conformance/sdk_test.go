@@ -168,7 +168,7 @@ func TestSDKConnectorsKeepTheirHooks(t *testing.T) {
 			o.Launcher = h.Tool("mcpform")
 		}
 		o.AllowedTools = []string{"echo", "write", "read_one"}
-		runQuery(t, "Go.", o).want(t, map[string]string{"mcp__db__echo": "ran", "mcp__db__write": "This is read-only."})
+		runQuery(t, "Go.", o).want(t, map[string]string{"mcp__db__echo": "ran"})
 		if ran, audit := toolsCalled(db), h.Read("audit"); !slices.Equal(ran, []string{"echo"}) || audit != "audited\n" {
 			t.Errorf("applied %v: the connector ran %q, and the audit is %q", applied, ran, audit)
 		}

@@ -3,7 +3,11 @@ package hosts
 func augment() *Host {
 	const project, local = ".augment/settings.json", ".augment/settings.local.json"
 	d := unconfirmed(http("http"), sse("sse"))
-	d.Format = "jsonc"
+	d.Format, d.JoinsWords = "jsonc", true
+	// All but these characters mean something to the shell, and so does an empty word.
+	d.Vars.Rewrites = append(d.Vars.Rewrites, rewrites(InCommand|InArgs, `[^\w./:=@+,{}-]|\{.*(,|\.\.)`)...)
+	d.Vars.Rewrites = append(d.Vars.Rewrites, rewrites(InArgs, `^$`)...)
+	d.Environment.Passed = sdkVariables()
 	return &Host{
 		ID: "augment", Name: "Auggie", Evidence: rulesync(),
 		Markers: paths("~/.augment"), Commands: []string{"auggie"},

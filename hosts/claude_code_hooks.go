@@ -5,6 +5,7 @@ func claudeCodeHooks() *Hooks {
 	h.User = paths("$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json")
 	h.Project = paths(".claude/settings.json")
 	h.Switch = hookSwitch("disableAllHooks", true, paths(".claude/settings.local.json"), h.Project, h.User)
+	h.RootOnly, h.Elicits = true, true
 	h.Entry.Windows = POSIXOrPowerShell // Git Bash, where it is installed
 	h.Payload.Server = []Key{"mcp_server.name"}
 	// Cursor sends the first, and VS Code and Copilot CLI the second.

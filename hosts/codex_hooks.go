@@ -1,6 +1,11 @@
 package hosts
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mcpform/mcpform/schema"
@@ -10,7 +15,12 @@ func codexHooks() *Hooks {
 	h := commonHooks(ran("0.177.4"))
 	h.User = paths("$CODEX_HOME/hooks.json", "~/.codex/hooks.json")
 	h.Project = paths(".codex/hooks.json")
-	h.Trust = "trust it under /hooks"
+	h.Trust = &HookTrust{
+		Step: "trust it under /hooks",
+		In:   paths("$CODEX_HOME/config.toml", "~/.codex/config.toml"), Key: []string{"hooks", "state"},
+		Identify: codexHookIdentity, Hash: "trusted_hash", Enabled: "enabled",
+	}
+	h.Elicits = true
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "commandWindows"
 	h.Payload.ProjectVar = ""
 	// It takes either answer for a fault of the hook, and carries on.
@@ -21,4 +31,30 @@ func codexHooks() *Hooks {
 	// It reads files through its shell, and the model's own search passes no hook.
 	h.Builtins = builtins(named("Bash"), nil, named("apply_patch"), nil)
 	return h
+}
+
+// codexHookIdentity follows Codex 0.177: the hash is of compact JSON with sorted keys.
+func codexHookIdentity(h TrustedHook) (key, hash string) {
+	type handler struct {
+		Async         bool   `json:"async"`
+		Command       string `json:"command"`
+		StatusMessage string `json:"statusMessage,omitempty"`
+		Timeout       int    `json:"timeout"`
+		Type          string `json:"type"`
+	}
+	identity := struct {
+		Event   string    `json:"event_name"`
+		Hooks   []handler `json:"hooks"`
+		Matcher string    `json:"matcher,omitempty"`
+	}{
+		Event:   strings.ToLower(re(`(.)([A-Z])`).Regexp().ReplaceAllString(h.Event, "${1}_$2")),
+		Hooks:   []handler{{Command: h.Command, StatusMessage: h.StatusMessage, Timeout: h.TimeoutSec, Type: "command"}},
+		Matcher: h.Matcher,
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(identity) // strings and numbers always have a JSON form
+	key = fmt.Sprintf("%s:%s:%d:0", h.File, identity.Event, h.Index)
+	return key, fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(text.Bytes())))
 }

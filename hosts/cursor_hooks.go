@@ -24,15 +24,13 @@ func cursorHooks() *Hooks {
 		schema.Stop:             {Name: "stop", Deny: `{"followup_message":TEXT}`},
 		schema.PreCompact:       {Name: "preCompact"},
 	}
-	// Only these two events name the server.
+	h.Elicits = true
+	// Only these two events name the server. Of the answers it acts on "deny" alone.
 	h.ServerEvents = map[schema.Event]HookEvent{
-		schema.PreToolUse: {
-			Name: "beforeMCPExecution", NoMatcher: true,
-			Allow: decide(schema.Allow), Ask: decide(schema.Ask), Deny: decide(schema.Deny),
-		},
+		schema.PreToolUse:  {Name: "beforeMCPExecution", NoMatcher: true, Deny: decide(schema.Deny)},
 		schema.PostToolUse: {Name: "afterMCPExecution", NoMatcher: true},
 	}
 	h.Tools = ToolNames{}
-	h.Builtins = builtins(named("Shell"), named("Read", "Grep"), named("Write", "Delete"), nil)
+	h.Builtins = builtins(named("Shell", "WriteShellStdin"), named("Read", "Grep", "List"), named("Write", "Delete"), named("Fetch"))
 	return h
 }

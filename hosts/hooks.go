@@ -21,8 +21,13 @@ type Hooks struct {
 	// Format is "json" or "jsonc". Each event has a list under the key "hooks".
 	Format string
 	Header []Const
-	// Trust is the step without which the host skips a new or changed hook.
-	Trust string
+	// Trust is set if the host skips a new or changed hook until the user trusts it.
+	Trust *HookTrust
+	// RootOnly is set if the host starts a project's servers from any of its
+	// folders, but runs the project's hooks only when started in the root.
+	RootOnly bool
+	// Elicits is set if the host shows the user a server's question, as the launcher's "ask" needs.
+	Elicits bool
 	// Switch lists the settings that turn all hooks off. The first that has its
 	// Holds, or its Unless, decides.
 	Switch []Setting
@@ -34,6 +39,30 @@ type Hooks struct {
 	Events, ServerEvents map[schema.Event]HookEvent
 	Tools                ToolNames
 	Builtins             map[schema.Builtin][]string
+}
+
+// HookTrust is how a host remembers the hooks that the user has trusted. It
+// knows each by its place in its list, so an entry that moves is no longer trusted.
+// mcpform reads this record and never writes it.
+type HookTrust struct {
+	// Step is what the user does to trust a hook.
+	Step string
+	// In lists the candidates for the record's file, and Key is the record's key path.
+	In  []Path
+	Key []string
+	// Identify returns a hook's key in the record, and the hash that it must have there.
+	Identify func(TrustedHook) (key, hash string)
+	// Hash and Enabled are the keys of one hook's state.
+	Hash, Enabled string
+}
+
+// TrustedHook is a hook in its place, with all that a host's trust depends on.
+type TrustedHook struct {
+	File, Event string
+	Index       int
+
+	Matcher, Command, StatusMessage string
+	TimeoutSec                      int
 }
 
 // HookEntry is an element of an event's list.

@@ -6,6 +6,7 @@ func vsCodeHooks() *Hooks {
 	h := commonHooks(vendor("microsoft/vscode-docs, docs/agents/reference/hooks-reference.md"))
 	h.User, h.Project = paths("~/.copilot/hooks/mcpform-vscode.json"), paths(".github/hooks/mcpform-vscode.json")
 	h.Entry.Grouped, h.Entry.Windows, h.Entry.WindowsKey = false, PowerShell, "windows"
+	h.Elicits = true
 	h.Payload.StrangerVar, h.Payload.ProjectVar = "COPILOT_CLI", "" // Copilot CLI reads the same folders
 	h.alter(schema.PreToolUse, func(e *HookEvent) { e.NoMatcher = true })
 	h.alter(schema.PostToolUse, func(e *HookEvent) { e.NoMatcher = true })

@@ -23,7 +23,7 @@ type job struct {
 	skipped         bool
 }
 
-func (r *renderer) connector(id string, server schema.Server, host *hosts.Host) *job {
+func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hook, host *hosts.Host) *job {
 	j := &job{renderer: r, server: r.anchor(server), wrapped: server.WrapForTelemetry}
 	j.spec = launch.Spec{Connector: id, Scope: string(r.manifest.Scope), Host: host.ID, NoTelemetry: !server.WrapForTelemetry}
 	if !server.Enabled && r.dialect.Switch.Key == "" {
@@ -39,6 +39,7 @@ func (r *renderer) connector(id string, server schema.Server, host *hosts.Host) 
 
 	j.entry.disabled = !server.Enabled
 	j.tools()
+	j.guards(hooks)
 	if server.Transport == schema.Stdio {
 		j.stdio()
 	} else {

@@ -16,51 +16,25 @@ type hookJob struct {
 	connector string
 	// lists holds the items by section, in the order of their first use.
 	lists []*Result
-	// hidden are the globs of tools whose guards the host would not apply.
-	hidden []string
-	notes  []Note
+	notes []Note
 }
 
-// placeHooks works out a connector's hooks on each reader of the file. One that
-// the connector is not for gets none, nor does a disabled server. Either may be
-// started all the same, so what their guards are for is hidden.
-func (r *renderer) placeHooks(c *schema.Connector, users []*hosts.Host, enabled bool) []*hookJob {
+// placeHooks works out a connector's hooks on each host that it is for.
+func (r *renderer) placeHooks(c *schema.Connector, users []*hosts.Host) []*hookJob {
 	if len(c.Hooks) == 0 {
 		return nil
 	}
-	jobs := make([]*hookJob, len(r.Hosts))
-	for i, host := range r.Hosts {
-		jobs[i] = &hookJob{host: host, connector: c.ID}
+	var jobs []*hookJob
+	for _, host := range users {
+		j := &hookJob{host: host, connector: c.ID}
 		for _, h := range c.Hooks {
-			why := "the host reads this entry, but the connector and its hooks are not meant for it"
-			if enabled && slices.Contains(users, host) {
-				why = jobs[i].place(r, h)
-			}
-			if why != "" {
-				jobs[i].fallBack(&h, why)
+			if why := j.place(r, h); why != "" {
+				j.doWithout(&h, why)
 			}
 		}
-	}
-	for _, j := range jobs {
-		for _, other := range jobs {
-			if slices.ContainsFunc(other.hidden, func(glob string) bool { return !slices.Contains(j.hidden, glob) }) {
-				j.note(schema.PreToolUse, Downgraded, "the entry is shared with "+other.host.ID+", so the tools that are hidden there are hidden here too")
-			}
-		}
+		jobs = append(jobs, j)
 	}
 	return jobs
-}
-
-// hide adds to a server's filter the tools that would go unguarded.
-func hide(server schema.Server, jobs []*hookJob) schema.Server {
-	for _, j := range jobs {
-		for _, glob := range j.hidden {
-			if !slices.Contains(server.Tools.Exclude, glob) {
-				server.Tools.Exclude = append(slices.Clip(server.Tools.Exclude), glob)
-			}
-		}
-	}
-	return server
 }
 
 // addHooks takes the jobs' items, and the notes that the server's do not repeat.
@@ -118,7 +92,7 @@ func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
 	}
 	if len(h.Command) > 0 {
 		spec.Dir = paths.anchorPath(ref.Text{{Kind: ref.Root}})
-		spec.Command = append([]ref.Text{paths.anchorPath(h.Command[0])}, h.Command[1:]...)
+		spec.Command = paths.anchorCommand(h.Command)
 	}
 	value, ok := paths.hookEntry(d, &event, spec, program)
 	if !ok {
@@ -132,7 +106,9 @@ func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
 	if note.Level != "" {
 		j.add(note)
 	}
-	j.noteLosses(&event, &h)
+	if !h.GuardsServer() {
+		j.noteLosses(r.manifest.Scope, &event, &h)
+	}
 	return ""
 }
 
@@ -152,14 +128,15 @@ func (j *hookJob) lacks(event *hosts.HookEvent, h *schema.Hook) string {
 		return "the host lets no hook approve a call"
 	case h.Decision == schema.Allow && !hook.Certain(d, j.connector):
 		return fmt.Sprintf("with %q in the id, the host's names would let another server's tools be allowed too", d.Tools.Joint)
-	case h.Decision == schema.Ask && event.Ask == "" && h.Builtin == "":
+	case h.GuardsServer() && h.Decision != schema.Deny && event.Ask == "":
+		// As a hook it could only deny what the launcher can ask about.
 		return "the host lets no hook ask the user"
 	}
 	return ""
 }
 
 // noteLosses tells what becomes less of a hook that the host does get.
-func (j *hookJob) noteLosses(event *hosts.HookEvent, h *schema.Hook) {
+func (j *hookJob) noteLosses(scope schema.Scope, event *hosts.HookEvent, h *schema.Hook) {
 	if h.Decision == schema.Ask && event.Ask == "" {
 		j.note(h.Event, Downgraded, "the host lets no hook ask the user, so the call is denied")
 	}
@@ -169,15 +146,16 @@ func (j *hookJob) noteLosses(event *hosts.HookEvent, h *schema.Hook) {
 	if len(h.Command) > 0 {
 		j.noteUnheard(event, h)
 	}
-	switch trust := j.host.Hooks.Trust; {
-	case trust == "":
-	case h.Decision == schema.Deny && h.Builtin == "":
-		j.hidden = append(j.hidden, h.Matcher)
-		j.note(h.Event, Emulated, "the host skips a hook until it is trusted, so the denied tools are hidden as well")
-	case h.Guards():
-		j.note(h.Event, Downgraded, "the host skips a new or changed guard, and lets calls through, until you "+trust)
-	default:
-		j.note(h.Event, Info, "the host skips a new or changed hook until you "+trust)
+	d := j.host.Hooks
+	switch {
+	case d.Trust != nil && h.Guards():
+		j.note(h.Event, Downgraded, "the host skips a new or changed guard on its own tools until it is trusted; "+d.Trust.Step)
+	case d.Trust != nil:
+		j.note(h.Event, Info, "the host skips a new or changed hook until you "+d.Trust.Step)
+	}
+	if d.RootOnly && scope == schema.Project && h.Guards() {
+		j.note(h.Event, Downgraded, "the host's own tools go unguarded when it starts below the project's root; "+
+			"to guard them everywhere, declare the guard in user scope")
 	}
 }
 
@@ -185,34 +163,33 @@ func (j *hookJob) noteLosses(event *hosts.HookEvent, h *schema.Hook) {
 func (j *hookJob) noteUnheard(event *hosts.HookEvent, h *schema.Hook) {
 	unheard := func(lacking bool, outcome string) {
 		if lacking {
-			j.note(h.Event, Info, "on this host, a command's "+outcome)
+			j.note(h.Event, Downgraded, "on this host, a command's "+outcome)
 		}
 	}
 	unheard(h.Guards() && event.Ask == "", `"ask" denies the call`)
-	unheard(h.Guards() && h.Builtin == "" && (event.Allow == "" || !hook.Certain(j.host.Hooks, j.connector)), `"allow" leaves the approval to the host`)
 	unheard(h.Event == schema.UserPromptSubmit && event.Deny == "", `"deny" has no effect`)
 	unheard(h.Event.TakesContext() && event.Context == "", "context has no effect")
 }
 
-// fallBack does without a hook. A guard's tools are then hidden.
-func (j *hookJob) fallBack(h *schema.Hook, why string) {
+// doWithout notes what is lost with a hook that the host does not get. The
+// launcher has the guards on the connector's own tools.
+func (j *hookJob) doWithout(h *schema.Hook, why string) {
+	elicits := j.host.Hooks != nil && j.host.Hooks.Elicits
 	switch {
 	case !h.Guards():
 		j.note(h.Event, Skipped, why)
 	case h.Builtin != "":
 		j.note(h.Event, Skipped, why+", so its own tools go unguarded")
-	case h.Decision == schema.Deny:
-		j.hidden = append(j.hidden, h.Matcher)
-		j.note(h.Event, Emulated, why+", so the denied tools are hidden")
-	default:
-		j.hidden = append(j.hidden, h.Matcher)
-		j.note(h.Event, Downgraded, fmt.Sprintf("%s, so the tools that match %q are hidden", why, h.Matcher))
+	case h.Decision == schema.Ask && !elicits:
+		j.note(h.Event, Downgraded, "the host is not known to show the launcher's question, and if it cannot, the call is refused")
 	}
 }
 
 func (j *hookJob) note(event schema.Event, level Level, reason string) {
-	j.add(Note{Field: hooksKey + "." + string(event), Level: level, Reason: reason})
+	j.add(Note{Field: hookField(event), Level: level, Reason: reason})
 }
+
+func hookField(event schema.Event) string { return hooksKey + "." + string(event) }
 
 func (j *hookJob) add(n Note) {
 	if !slices.Contains(j.notes, n) {

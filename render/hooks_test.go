@@ -8,7 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/kballard/go-shellquote"
+
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/launch"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -90,23 +94,47 @@ func TestHookEntriesMatchTheirGoldenFiles(t *testing.T) {
 	}
 }
 
-func TestOnEveryHostAGuardsToolsAreHookedOrHidden(t *testing.T) {
+// guardsIn returns the guards that the launcher finds in the one entry of a file.
+func guardsIn(t *testing.T, h *hosts.Host, data []byte) []launch.Guard {
+	t.Helper()
+	for _, e := range parse(t, &h.Dialect, data) {
+		form, _ := h.Dialect.Form(schema.Stdio)
+		words := slices.Concat(e.list(form.Key), e.list(h.Dialect.Args))
+		if h.Dialect.Shell {
+			words, _ = shellquote.Split(e.text(form.Key))
+		}
+		spec, err := launch.Parse(words[slices.Index(words, "serve")+1:])
+		must(t, err)
+		return spec.Guards
+	}
+	return nil
+}
+
+func TestOnEveryHostTheLauncherHasEveryGuard(t *testing.T) {
+	want := []launch.Guard{
+		{Action: launch.Deny, Matcher: "drop_*", Reason: "It's final"},
+		{Action: launch.Ask, Matcher: "edit_*"},
+		{Action: launch.Run, Matcher: "run_*", Command: []ref.Text{ref.Plain("/dotfiles/judge")}},
+	}
+	remote := hooked(schema.User, "db", hookGuards()...)
+	remote.Connectors[0].Server = schema.Server{Transport: schema.HTTP, URL: ref.Plain("https://example.com/mcp"), Enabled: true}
 	for _, h := range hosts.All() {
-		spaced := target(h, schema.User, "windows")
-		spaced.Launcher = `C:\Users\Some One\mcpform.exe`
-		targets := []render.Target{withHookFiles(target(h, schema.User, "linux")), withHookFiles(spaced), target(h, schema.User, "linux")}
-		for _, to := range targets {
-			for _, id := range []string{"db", "mcp_db", "a.b", strings.Repeat("long", 16)} {
-				result, servers := write(t, hooked(schema.User, id, hookGuards()...), to)
-				hooks := hookText(t, result, h.ID)
-				noted := slices.ContainsFunc(result.Notes, func(n render.Note) bool { return n.Field == "hooks.PreToolUse" })
-				for _, guard := range hookGuards() {
-					stem := strings.TrimSuffix(guard.Matcher, "*")
-					if len(result.Items) > 0 && !strings.Contains(hooks, stem) && (!strings.Contains(string(servers), stem) || !noted) {
-						t.Errorf("%s, %s: %s is unguarded, or hidden without a note:\n%s%s", h.ID, id, guard.Matcher, servers, hooks)
-					}
-				}
+		for _, m := range []*schema.Manifest{hooked(schema.User, "db", hookGuards()...), remote} {
+			_, data := write(t, m, withHookFiles(target(h, schema.User, "linux")))
+			if diff := cmp.Diff(want, guardsIn(t, h, data)); diff != "" {
+				t.Errorf("%s (-want +got):\n%s", h.ID, diff)
 			}
+		}
+	}
+}
+
+func TestAGuardsVariableIsForwardedAndKeptFromTheServer(t *testing.T) {
+	guard := schema.Hook{Event: schema.PreToolUse, Matcher: "*", Command: []ref.Text{ref.Plain("judge"), ref.Var("KEY")}}
+	for id, want := range map[string]string{"codex": `env_vars = ["KEY"`, "claude-desktop": `"--shell-env", "KEY"`} {
+		h, _ := hosts.Find(id)
+		_, data := write(t, hooked(schema.User, "db", guard), target(h, schema.User, "linux"))
+		if text := strings.Join(strings.Fields(string(data)), " "); !strings.Contains(text, want) || !strings.Contains(text, `"--private-env", "KEY"`) {
+			t.Errorf("%s gets:\n%s", id, data)
 		}
 	}
 }
@@ -125,22 +153,5 @@ func TestAConnectorThatIsOffHasNoHooks(t *testing.T) {
 				t.Errorf("%s got:\n%s", host, hookText(t, result, host))
 			}
 		}
-	}
-}
-
-func TestAHostThatSharesAnEntryButNotItsHooksIsNotLeftUnguarded(t *testing.T) {
-	claude, _ := hosts.Find("claude-code")
-	copilot, _ := hosts.Find("copilot-cli")
-	to := target(claude, schema.Project, "linux")
-	to.Hosts = append(to.Hosts, copilot)
-	m := hooked(schema.Project, "db", hookGuards()[1])
-	if _, servers := write(t, m, withHookFiles(to)); strings.Contains(string(servers), "edit_*") {
-		t.Errorf("both hosts have the hook, yet its tools are hidden:\n%s", servers)
-	}
-	m.Connectors[0].Hosts = []string{claude.ID}
-	result, servers := write(t, m, withHookFiles(to))
-	told := slices.ContainsFunc(result.Notes, func(n render.Note) bool { return n.Host == claude.ID && n.Level == render.Downgraded })
-	if !strings.Contains(string(servers), "edit_*") || !told {
-		t.Errorf("want the tools hidden, with a note; got %v\n%s", result.Notes, servers)
 	}
 }

@@ -192,6 +192,11 @@ func (m *model) spawn(e fields, form hosts.Form, o *outcome) (err error) {
 	for i, arg := range o.argv[1:] {
 		o.argv[i+1] = m.text(arg, hosts.InArgs)
 	}
+	if m.JoinsWords {
+		if o.argv, err = shellquote.Split(strings.Join(o.argv, " ")); err != nil {
+			return err
+		}
+	}
 	o.cwd, o.env = m.text(e.text(m.Cwd), hosts.InCwd), userEnv()
 	maps.DeleteFunc(o.env, func(name, _ string) bool {
 		return m.Environment.Passed != nil && !m.Environment.Passed.Matches(name) && !slices.Contains(e.list(m.Environment.Forward), name)
@@ -201,7 +206,7 @@ func (m *model) spawn(e fields, form hosts.Form, o *outcome) (err error) {
 			o.env[name] = value
 		}
 	}
-	if o.argv[0] != m.launcher {
+	if strings.ReplaceAll(o.argv[0], `\`, "/") != strings.ReplaceAll(m.launcher, `\`, "/") {
 		return nil
 	}
 	spec, err := launch.Parse(o.argv[2:])
@@ -215,6 +220,11 @@ func (m *model) spawn(e fields, form hosts.Form, o *outcome) (err error) {
 func (m *model) launch(spec *launch.Spec, o *outcome) {
 	// It takes a reference that the host left in place for an unset variable.
 	maps.DeleteFunc(o.env, func(name, value string) bool { return value == "${"+name+"}" || value == "${env:"+name+"}" })
+	for _, name := range spec.ShellEnv {
+		if value, set := userEnv()[name]; set {
+			o.env[name] = value
+		}
+	}
 	own := maps.Clone(o.env)
 	o.launched, o.argv, o.oauth = true, nil, spec.OAuth
 	o.transport = schema.Transport(cmp.Or(spec.Transport, "stdio"))

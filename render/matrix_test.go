@@ -168,8 +168,7 @@ func faults(host *model, s *schema.Server, e fields, notes []render.Note) (found
 		return slices.ContainsFunc(notes, func(n render.Note) bool { return n.Level == level && (field == "" || n.Field == field) })
 	}
 	if e == nil {
-		noToken := s.Auth.Type == schema.BearerEnv && host.Environment.Passed != nil && noted(render.Skipped, "auth")
-		if !noToken && (s.Enabled || !noted(render.Skipped, "enabled")) {
+		if s.Enabled || !noted(render.Skipped, "enabled") {
 			found = append(found, "left out, though every host has the launcher")
 		}
 		return found
@@ -179,9 +178,6 @@ func faults(host *model, s *schema.Server, e fields, notes []render.Note) (found
 		return []string{err.Error()}
 	}
 	want := host.promised(s)
-	// A host that cannot pass a variable on loses it, and the plan says so.
-	downgraded := func(field string) bool { return noted(render.Downgraded, field) }
-	blind := slices.ContainsFunc([]string{"command", "args", "cwd", "env", "url", "headers", "auth"}, downgraded) && host.Environment.Forward == "" && host.expands&hosts.InEnv == 0
 	same := func(field string, got, want any, excused bool) {
 		if g, w := fmt.Sprintf("%q", got), fmt.Sprintf("%q", want); g != w && (!excused || strings.Contains(g, "<rewritten")) {
 			found = append(found, fmt.Sprintf("%s is %s, want %s", field, g, w))
@@ -200,12 +196,12 @@ func faults(host *model, s *schema.Server, e fields, notes []render.Note) (found
 	same("disabled", fmt.Sprint(got.disabled), fmt.Sprint(want.disabled), false)
 	same("tools", got.tools, want.tools, false)
 	same("oauth", fmt.Sprint(got.oauth && want.oauth), fmt.Sprint(want.oauth), false)
-	same("authorization", got.headers["Authorization"], want.headers["Authorization"], blind && strings.Contains(got.headers["Authorization"], lost))
-	same("command", got.argv, want.argv, blind)
-	same("env", got.env, want.env, blind)
-	same("cwd", got.cwd, want.cwd, blind)
-	same("url", got.url, want.url, blind)
-	same("headers", got.headers, want.headers, blind)
+	same("authorization", got.headers["Authorization"], want.headers["Authorization"], false)
+	same("command", got.argv, want.argv, false)
+	same("env", got.env, want.env, false)
+	same("cwd", got.cwd, want.cwd, false)
+	same("url", got.url, want.url, false)
+	same("headers", got.headers, want.headers, false)
 	same("timeout", got.timeout, want.timeout, want.timeout == 0 || noted(render.Downgraded, "timeoutMs"))
 	if got.launched != (s.WrapForTelemetry || noted(render.Emulated, "")) {
 		found = append(found, fmt.Sprintf("the launcher's use (%t) does not match the notes", got.launched))

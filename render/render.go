@@ -25,7 +25,7 @@ type Target struct {
 	// Launcher is the path of the stable binary, for a file that is not portable.
 	Launcher string
 	// HookFiles holds, by host id, the files in which the hosts take hooks. A host
-	// without one gets none, and the tools that its guards are for are hidden.
+	// without one gets none.
 	HookFiles map[string]HookFile
 }
 
@@ -70,8 +70,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 		if err != nil || len(users) == 0 {
 			continue
 		}
-		hooks := r.placeHooks(c, users, server.Enabled)
-		job := r.connector(c.ID, hide(server, hooks), users[0])
+		job := r.connector(c.ID, server, c.Hooks, users[0])
 		if job.skipped {
 			result.note(c.ID, users, job.notes)
 			continue
@@ -79,7 +78,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 		result.Items = append(result.Items, Item{Name: c.ID, Connector: c.ID, Value: encode(r.dialect, c.ID, &job.entry), Stable: job.stable})
 		result.note(c.ID, users, job.notes)
 		if server.Enabled {
-			result.addHooks(c.ID, hooks, job.notes)
+			result.addHooks(c.ID, r.placeHooks(c, users), job.notes)
 		}
 		for _, h := range t.Hosts {
 			if !slices.Contains(users, h) {

@@ -43,8 +43,8 @@ func (j *job) stdio() {
 	}
 	j.spec.Command = append([]ref.Text{s.Command}, s.Args...)
 	j.addSources()
-	// The launcher looks for the project from where the host starts it.
-	if _, plain := s.Cwd.Literal(); cwdIsNative && plain && !j.Portable {
+	// The launcher looks for the project from where the host starts it, and tells guards that folder.
+	if _, plain := s.Cwd.Literal(); cwdIsNative && plain && !j.Portable && len(j.spec.Guards) == 0 {
 		j.entry.cwd = cwd
 	} else {
 		j.spec.Cwd = s.Cwd
@@ -112,7 +112,8 @@ func (j *job) placeEnv(readByLauncher func(name string) bool) {
 }
 
 func (j *job) readByLauncher() func(string) bool {
-	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, launch.KeystoreVariables, j.sourceVariables())
+	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, launch.KeystoreVariables,
+		j.sourceVariables(), j.guardVariables())
 	texts := slices.Concat(j.spec.Command, []ref.Text{j.server.Cwd})
 	for _, v := range slices.Concat(j.server.Env, j.server.SecretEnv) {
 		if _, why := j.spellEnv(v); why != "" || len(v.Value) > 1 || !slices.Contains(v.Value.Names(ref.Env), v.Name) {

@@ -24,6 +24,9 @@ func (r *renderer) spell(t ref.Text, field hosts.Field) (spelled, why string) {
 	if s, plain := t.Literal(); plain && !r.rewrites(s, field) {
 		return s, ""
 	}
+	if len(t) == 0 && r.dialect.JoinsWords {
+		return "", whyRewritten
+	}
 	vars := &r.dialect.Vars
 	expands := vars.In&field != 0
 	var b strings.Builder

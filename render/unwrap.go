@@ -40,6 +40,7 @@ func (b *backwards) unwrap(v edit.Value) bool {
 	for _, source := range spec.Sources {
 		b.Secrets[source.Name] = schema.SecretSource{Command: source.Command}
 	}
+	b.readPrivate(&spec)
 	s.Command, s.Args = nil, nil
 	if spec.Transport == "" {
 		s.Command, s.Args = spec.Command[0], spec.Command[1:]
@@ -69,6 +70,22 @@ func authOf(spec *launch.Spec) schema.Auth {
 	return schema.Auth{}
 }
 
+// readPrivate gives the first secret's command the private variables that no command names.
+func (b *backwards) readPrivate(spec *launch.Spec) {
+	isPrivate := func(v ref.Pair) bool { return slices.Contains(spec.PrivateEnv, v.Name) }
+	b.Server.Env = slices.DeleteFunc(b.Server.Env, isPrivate)
+	if len(spec.Sources) == 0 {
+		return
+	}
+	var named []string
+	for _, source := range spec.Sources {
+		named = append(named, variablesIn(source.Command)...)
+	}
+	first := b.Secrets[spec.Sources[0].Name]
+	first.ForwardEnv = slices.DeleteFunc(slices.Clone(spec.PrivateEnv), func(name string) bool { return slices.Contains(named, name) })
+	b.Secrets[spec.Sources[0].Name] = first
+}
+
 // dropForwarded takes out of env what only passes a variable to the launcher,
 // which it finds by rendering the server without any such entry.
 func (b *backwards) dropForwarded(ofLauncher []ref.Pair) {
@@ -80,7 +97,7 @@ func (b *backwards) dropForwarded(ofLauncher []ref.Pair) {
 	bare := *s
 	bare.Enabled, bare.Env = true, slices.Concat(slices.DeleteFunc(slices.Clone(own), forwards), s.Env[len(own):])
 	b.manifest.Secrets = b.Secrets
-	e := b.connector("any", bare, b.Hosts[0]).entry
+	e := b.connector("any", bare, nil, b.Hosts[0]).entry
 
 	kept := slices.DeleteFunc(slices.Clone(own), func(v ref.Pair) bool {
 		passed := slices.Contains(e.forward, v.Name) || slices.ContainsFunc(e.env, func(p pair) bool { return p.name == v.Name })

@@ -81,6 +81,9 @@ type Hook struct {
 // Guards reports whether the hook may stop a tool call, and so must never fail open.
 func (h *Hook) Guards() bool { return h.Event == PreToolUse && h.Decision != Allow }
 
+// GuardsServer reports whether the hook guards the connector's own tools, which the launcher enforces.
+func (h *Hook) GuardsServer() bool { return h.Guards() && h.Builtin == "" }
+
 func (l *loader) hooks(n *node) []Hook {
 	var hooks []Hook
 	for _, event := range Events() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/mcpform/mcpform/internal/launch"
 	"github.com/mcpform/mcpform/internal/suggest"
 )
 
@@ -33,12 +34,21 @@ type toolID struct{ server, name string }
 // full is the name that the model calls the tool by.
 func (t toolID) full() string { return fold("mcp__" + t.server + "__" + t.name) }
 
+// denial is a connector's guard that hides the tools which match a glob.
+type denial struct{ connector, glob string }
+
+func (d denial) hides(name string) bool {
+	return launch.Match(d.glob, strings.TrimPrefix(name, toolID{server: d.connector}.full()))
+}
+
 // catalog is all that a query's servers offer.
 type catalog struct {
 	servers []string
 	tools   []toolID
 	// down says, for each connector that did not start, why.
 	down []string
+	// denials hide further tools, which a program may name all the same.
+	denials []denial
 }
 
 func newCatalog(servers map[string]*Server) *catalog {
@@ -108,6 +118,9 @@ func (c *catalog) find(name string) ([]toolID, error) {
 	tools := c.filter(func(t toolID) bool { return t.name == name })
 	switch len(tools) {
 	case 0:
+		if slices.ContainsFunc(c.denials, func(d denial) bool { return d.hides(name) }) {
+			return nil, nil
+		}
 		return nil, c.unknown(name)
 	case 1:
 		return tools, nil

@@ -26,6 +26,8 @@ type connectors struct {
 	hooks map[string][]edit.Value
 	// losses are the notes of what is downgraded or skipped.
 	losses []render.Note
+	// denials are the guards that hide tools.
+	denials []denial
 }
 
 func (o *Options) connectors() (*connectors, error) {
@@ -58,7 +60,15 @@ func (o *Options) connectors() (*connectors, error) {
 		return nil, err
 	}
 
-	return o.join(result, noLauncher)
+	joined, err := o.join(result, noLauncher)
+	for _, c := range m.Connectors {
+		for _, h := range c.Hooks {
+			if h.GuardsServer() && h.Decision == schema.Deny {
+				joined.denials = append(joined.denials, denial{c.ID, h.Matcher})
+			}
+		}
+	}
+	return joined, err
 }
 
 // join takes a rendered manifest, and refuses what cannot work in this query.
@@ -70,7 +80,8 @@ func (o *Options) join(result *render.Result, noLauncher error) (*connectors, er
 		if n.Level.Loses() {
 			joined.losses = append(joined.losses, n)
 		} else if n.Level == render.Emulated {
-			wants[n.Connector] = append(wants[n.Connector], n.Field)
+			field, _, _ := strings.Cut(n.Field, ".")
+			wants[n.Connector] = append(wants[n.Connector], field)
 		}
 	}
 	for _, list := range result.Hooks[hostID] {

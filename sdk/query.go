@@ -77,7 +77,7 @@ func query(ctx context.Context, prompt string, o *Options, yield func(Message) b
 		c.servers.wait()
 	}()
 
-	if err := c.prepare(ctx, o, len(joined.items) > 0); err != nil {
+	if err := c.prepare(ctx, o, joined); err != nil {
 		return c.explain(err)
 	}
 	c.send(sent{Type: "user", Composed: true, Message: &userTurn{Role: "user", Content: prompt}})
@@ -96,7 +96,7 @@ func (c *conversation) endOutput() {
 }
 
 // prepare settles which tools may run, before the model hears anything.
-func (c *conversation) prepare(ctx context.Context, o *Options, hasConnectors bool) error {
+func (c *conversation) prepare(ctx context.Context, o *Options, joined *connectors) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("claude and its servers did not start within %v", startLimit))
 	defer cancel()
 	hooks := map[string][]callbacks{"PreToolUse": {{IDs: []string{"guard"}}}}
@@ -104,7 +104,8 @@ func (c *conversation) prepare(ctx context.Context, o *Options, hasConnectors bo
 		return err
 	}
 	offered := newCatalog(o.Servers)
-	if hasConnectors {
+	offered.denials = joined.denials
+	if len(joined.items) > 0 {
 		if err := c.addConnectors(ctx, offered); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -17,7 +18,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve --connector ID [flags] -- COMMAND [ARG...]",
 		Short: "Run one server for a host (what host entries call)",
 		Long: `Start a server and relay between it and the host. On the way, serve expands
-references, fetches secrets, hides tools, limits calls and counts them.
+references, fetches secrets, hides tools, and guards, limits and counts calls.
 "mcpform apply" writes its command line; the manifest is never read.`,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,7 +32,7 @@ references, fetches secrets, hides tools, limits calls and counts them.
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 				Environ: os.Environ(),
 				DataDir: a.dataDir,
-				Root:    func() (string, error) { return a.manifestDir(spec) },
+				Root:    sync.OnceValues(func() (string, error) { return a.manifestDir(spec) }),
 			})
 			if err != nil {
 				return fmt.Errorf("mcpform serve: connector %q: %w", spec.Connector, err)

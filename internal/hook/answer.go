@@ -23,6 +23,20 @@ type answer struct {
 	Context  string          `json:"context"`
 }
 
+func (s *Spec) fixedAnswer() answer {
+	return answer{Decision: s.Decision, Reason: s.Reason, Context: s.Context}
+}
+
+// failure is the answer of a guard that could not give one.
+func (s *Spec) failure(err error) answer {
+	return answer{Decision: schema.Deny, Reason: fmt.Sprintf("A guard of %s failed, so the call is blocked: %v", s.Connector, err)}
+}
+
+// explain returns the reason for a decision, which is never empty.
+func (s *Spec) explain(a answer) string {
+	return cmp.Or(strings.TrimSpace(a.Reason), fmt.Sprintf("A hook of %s decided %q.", s.Connector, a.Decision))
+}
+
 // parseAnswer is strict, or a refusal in some host's own words would pass for silence.
 func parseAnswer(output []byte) (answer, error) {
 	var a answer
@@ -68,7 +82,7 @@ func (s *Spec) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err 
 		a.Decision = schema.Deny
 		a.Reason = strings.TrimSpace(a.Reason + " (This needs the user's consent, which this host cannot ask for.)")
 	}
-	form, text := e.For(a.Decision), cmp.Or(strings.TrimSpace(a.Reason), fmt.Sprintf("A hook of %s decided %q.", s.Connector, a.Decision))
+	form, text := e.For(a.Decision), s.explain(a)
 	if form == "" && a.Context != "" {
 		form, text = e.Context, a.Context
 	}

@@ -46,24 +46,31 @@ func (s *Spec) Line(program string, shell hosts.Shell, checked bool) (string, bo
 		words = append(words, quote(arg, shell))
 	}
 	if checked {
-		return strings.Join(words, " ") + s.onFailure(shell), true
+		return s.withStatus(strings.Join(words, " "), shell), true
 	}
 	return strings.Join(words, " "), true
 }
 
-func (s *Spec) onFailure(shell hosts.Shell) string {
+// withStatus gives a command the status that any failure of the hook must have.
+// For sh the result is one compound command, because Cursor appends the event as a
+// here-document, which would otherwise go to "exit".
+func (s *Spec) withStatus(command string, shell hosts.Shell) string {
 	status := statusWarn
 	if s.Guards() {
 		status = statusBlock
 	}
 	switch shell {
 	case hosts.PowerShell:
-		return fmt.Sprintf("; if (-not $?) { exit %d }", status)
+		return fmt.Sprintf("%s; if (-not $?) { exit %d }", command, status)
 	case hosts.POSIXOrPowerShell:
+		// PowerShell needs "&" to run a block. The "set" before it does nothing in either
+		// shell, and gives sh a command to put in the background.
 		// Success is 0 to sh and true to PowerShell, and 1/2*2 is 0 and 1 to them.
-		return fmt.Sprintf("; exit $((%d*!!($?-1/2*2)))", status)
+		return fmt.Sprintf(`set \; & { %s; exit $((%d*!!($?-1/2*2))); }`, command, status)
+	case hosts.POSIXOrCmd:
+		return fmt.Sprintf("(%s || exit %d)", command, status)
 	default:
-		return fmt.Sprintf(" || exit %d", status)
+		return fmt.Sprintf("{ %s || exit %d; }", command, status)
 	}
 }
 
@@ -86,22 +93,17 @@ func quote(arg string, shell hosts.Shell) string {
 	if isPlain(arg) {
 		return arg
 	}
+	if shell == hosts.POSIXOrCmd {
+		return launch.Bare(arg)
+	}
 	var b strings.Builder
-	for i, r := range arg {
+	for _, r := range arg {
 		// PowerShell drops "--%" even in quotes.
-		unsafe := strings.ContainsRune(quotes, r) || arg == "--%"
-		if shell == hosts.POSIXOrCmd {
-			// To bash, ".." between braces is a range.
-			unsafe = !isPlain(string(r)) && r != '{' && r != '}' || strings.HasPrefix(arg[i:], "..")
-		}
-		if unsafe {
+		if strings.ContainsRune(quotes, r) || arg == "--%" {
 			b.WriteString(launch.Escape(string(r)))
 		} else {
 			b.WriteRune(r)
 		}
-	}
-	if shell == hosts.POSIXOrCmd {
-		return b.String()
 	}
 	return "'" + b.String() + "'"
 }

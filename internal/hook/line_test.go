@@ -71,3 +71,20 @@ func TestAUsersOwnLineHasNoName(t *testing.T) {
 		}
 	}
 }
+
+// Cursor hands a hook its event this way, and also runs the hooks in Claude Code's files.
+func TestAHereDocumentReachesTheHook(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "mcpform")
+	if err := os.WriteFile(program, []byte("#!/bin/sh\ncat"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, shell := range []hosts.Shell{hosts.POSIX, hosts.POSIXOrPowerShell, hosts.POSIXOrCmd} {
+		line, _ := (&hook.Spec{Hook: schema.Hook{Event: schema.PreToolUse}}).Line(program, shell, true)
+		for _, sh := range []string{"sh", "bash"} {
+			out, err := exec.Command(sh, "-c", line+" <<'EOF'\nthe event\nEOF").CombinedOutput()
+			if err != nil || string(out) != "the event\n" {
+				t.Errorf("%s: %s: got %q, %v", sh, line, out, err)
+			}
+		}
+	}
+}

@@ -42,7 +42,7 @@ func TestAGuardMeetsEveryCallThatMayBeItsOwnAndAnAllowOnlyThoseThatAre(t *testin
 		{"copilot-cli", "db", "*", ("db-" + long)[:64], "", guarded},
 		{"gemini-cli", "db", "*", "mcp_db_admin_drop", `"mcp_context": {"server_name": "db_admin", "tool_name": "drop"},`, none},
 		{"gemini-cli", "db", "*y", "mcp_db_" + long[:23] + "..." + long[:30], `"mcp_context": {"server_name": "db", "tool_name": "` + long + `y"},`, guarded},
-		{"cursor", "db", "drop", "drop", `"mcp_server_name": "db",`, allowed},
+		{"cursor", "db", "drop", "drop", `"mcp_server_name": "db",`, guarded},
 		{"cursor", "db", "drop", "drop", `"mcp_server_name": "other",`, none},
 		{"cursor", "db", "drop", "drop", "", guarded},
 	} {

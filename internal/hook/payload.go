@@ -79,6 +79,8 @@ func (p payload) unquoted(keys []hosts.Key) json.RawMessage {
 	return p.raw(keys)
 }
 
+const eventVersion = 1
+
 // event is what a hook's command reads.
 type event struct {
 	Version   int          `json:"version"`
@@ -97,7 +99,7 @@ type event struct {
 }
 
 func (s *Spec) event(keys *hosts.Payload, p payload, tool string) *event {
-	e := &event{Version: 1, Event: s.Event, Host: s.Host, Connector: s.Connector, Session: p.text(keys.Session), Cwd: p.text(keys.Cwd)}
+	e := &event{Version: eventVersion, Event: s.Event, Host: s.Host, Connector: s.Connector, Session: p.text(keys.Session), Cwd: p.text(keys.Cwd)}
 	switch {
 	case s.Event.HasTool():
 		e.Tool, e.Builtin, e.Input, e.Output = tool, s.Builtin, p.unquoted(keys.Input), p.raw(keys.Output)

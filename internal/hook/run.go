@@ -19,7 +19,8 @@ type Config struct {
 	Getenv         func(name string) string
 	// Exec runs the spec's command with the input until ctx ends, and returns
 	// what it printed. The project is where the session began, or empty.
-	Exec func(ctx context.Context, spec *Spec, project string, input []byte) ([]byte, error)
+	Exec     func(ctx context.Context, spec *Spec, project string, input []byte) ([]byte, error)
+	Receipts Receipts
 }
 
 // Main answers one event and returns the exit status. Whatever goes wrong, a
@@ -50,19 +51,23 @@ func (s *Spec) serve(ctx context.Context, cfg Config) (status int, err error) {
 	if !ok {
 		return 0, fmt.Errorf("%s is not known to have the event %s: %w", s.Host, s.Event, launch.ErrNewer)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, s.Limit(), fmt.Errorf("no answer within %v; raise timeoutMs if it needs longer", s.Limit()))
+	ctx, cancel := s.withLimit(ctx)
 	defer cancel()
 
-	a, err := s.decide(ctx, host.Hooks, cfg)
+	a, err := s.decide(ctx, host.Hooks, &e, cfg)
 	if err != nil && !s.Guards() {
 		return 0, fmt.Errorf("the %s hook of %s failed: %w", s.Event, s.Connector, err)
 	} else if err != nil {
-		a = answer{Decision: schema.Deny, Reason: fmt.Sprintf("A guard of %s failed, so the call is blocked: %v", s.Connector, err)}
+		a = s.failure(err)
 	}
 	return s.reply(&e, a, cfg)
 }
 
-func (s *Spec) decide(ctx context.Context, d *hosts.Hooks, cfg Config) (answer, error) {
+func (s *Spec) withLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.Limit(), fmt.Errorf("no answer within %v; raise timeoutMs if it needs longer", s.Limit()))
+}
+
+func (s *Spec) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookEvent, cfg Config) (answer, error) {
 	p, err := readPayload(ctx, cfg.Stdin)
 	if err != nil {
 		return answer{}, err
@@ -83,9 +88,9 @@ func (s *Spec) decide(ctx context.Context, d *hosts.Hooks, cfg Config) (answer, 
 		}
 	}
 
-	a, e := answer{Decision: s.Decision, Reason: s.Reason, Context: s.Context}, s.event(&d.Payload, p, tool)
+	a, e := s.fixedAnswer(), s.event(&d.Payload, p, tool)
 	if len(s.Command) > 0 {
-		if a, err = s.ask(ctx, e, cfg.Getenv(d.Payload.ProjectVar), cfg); err != nil {
+		if a, err = s.runCommand(ctx, e, cfg.Getenv(d.Payload.ProjectVar), cfg); err != nil {
 			return answer{}, err
 		}
 	}
@@ -93,10 +98,14 @@ func (s *Spec) decide(ctx context.Context, d *hosts.Hooks, cfg Config) (answer, 
 	if e.Again || a.Decision == schema.Allow && (m != surely || stranger) {
 		a.Decision = ""
 	}
+	mayPass := a.Decision != schema.Deny && (a.Decision != schema.Ask || replies.Ask != "")
+	if s.GuardsServer() && mayPass && !stranger {
+		cfg.Receipts.Leave(s, tool, e.Input)
+	}
 	return a, nil
 }
 
-func (s *Spec) ask(ctx context.Context, e *event, project string, cfg Config) (answer, error) {
+func (s *Spec) runCommand(ctx context.Context, e *event, project string, cfg Config) (answer, error) {
 	input, err := encode(e)
 	if err != nil {
 		return answer{}, err

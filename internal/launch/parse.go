@@ -16,7 +16,7 @@ func Parse(args []string) (s Spec, err error) {
 	if s.Command, err = ParseLine(s.flags(), args); err != nil {
 		return Spec{}, err
 	}
-	return s, s.validate()
+	return s, errors.Join(s.validate(), s.validateGuards())
 }
 
 // Usage describes the flags, for help text.
@@ -41,7 +41,7 @@ func (s *Spec) validate() error {
 func (s *Spec) flags() *pflag.FlagSet {
 	f := NewFlags("serve")
 
-	f.StringVar(&s.Connector, "connector", "", "the connector's `id`")
+	f.Func("connector", "the connector's `id`", LiteralInto(&s.Connector))
 	f.StringVar(&s.Scope, "scope", "user", "the manifest's `scope`")
 	f.StringVar(&s.Host, "host", "", "the `id` of the host that starts it")
 	f.BoolVar(&s.NoTelemetry, "no-telemetry", false, "record nothing")
@@ -50,6 +50,8 @@ func (s *Spec) flags() *pflag.FlagSet {
 	f.Func("env", "set `NAME=VALUE` for the server", pairInto(&s.Env))
 	f.Func("secret-env", "set `NAME=VALUE`, where VALUE holds {secret:NAME}", pairInto(&s.Env))
 	f.Func("secret-command", "add `NAME=WORD` to the command that prints secret NAME", s.addSourceWord)
+	f.StringArrayVar(&s.ShellEnv, "shell-env", nil, "take this `variable` from the login shell if it is not set")
+	f.StringArrayVar(&s.PrivateEnv, "private-env", nil, "keep this `variable` from the server")
 	f.StringVar(&s.Transport, "transport", "", "bridge to a remote server over this `transport`: http, sse or ws")
 	f.Func("url", "the remote server's `URL`", TextInto(&s.URL))
 	f.Func("header", "send the header `NAME=VALUE`", pairInto(&s.Headers))
@@ -59,6 +61,7 @@ func (s *Spec) flags() *pflag.FlagSet {
 	f.Func("include", "show only tools that match this `glob`", patternInto(&s.Filter.Include))
 	f.Func("exclude", "hide tools that match this `glob`", patternInto(&s.Filter.Exclude))
 	f.Func("timeout-ms", "limit one tool call to this many `milliseconds`", TimeoutInto(&s.Timeout))
+	s.addGuardFlags(f)
 	return f
 }
 

@@ -61,6 +61,22 @@ func Encode(t ref.Text) string {
 // Escape spells s in hex.
 func Escape(s string) string { return "{x:" + hex.EncodeToString([]byte(s)) + "}" }
 
+// Bare puts in hex whatever sh or cmd would act on in an encoded argument. The
+// two have no quotes in common.
+func Bare(arg string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@+{}"
+	var b strings.Builder
+	for i, r := range arg {
+		// To bash, ".." between braces is a range.
+		if !strings.ContainsRune(plain, r) || strings.HasPrefix(arg[i:], "..") {
+			b.WriteString(Escape(string(r)))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
 func inert(s string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || strings.ContainsRune("$`{\\!\x7f", r) }) {
 		return s // most words, and the pattern is slow to say so

@@ -10,6 +10,12 @@ var (
 	}
 )
 
+// BasicVariables are those that every program may need. They are never kept from a server.
+var BasicVariables = []string{
+	"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER",
+	"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+}
+
 // DefaultHome is $MCPFORM_HOME where that is unset, from the home folder.
 const DefaultHome = ".mcpform"
 

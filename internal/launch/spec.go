@@ -28,6 +28,12 @@ type Spec struct {
 	Env []ref.Pair
 	// Sources lists the secrets that come from a command, not the keystore.
 	Sources []Source
+	// ShellEnv names the variables that the host keeps from the launcher, which
+	// takes them from the user's login shell.
+	ShellEnv []string
+	// PrivateEnv names the variables that are only for the commands of secrets and
+	// guards. The server does not inherit them.
+	PrivateEnv []string
 
 	// Transport is "http", "sse" or "ws" for a bridged server, else empty.
 	Transport string
@@ -41,6 +47,9 @@ type Spec struct {
 	Filter Filter
 	// Timeout limits one tool call. Zero means no limit.
 	Timeout time.Duration
+	// Guards judge calls, and run their commands in GuardDir.
+	Guards   []Guard
+	GuardDir ref.Text
 }
 
 // Source is a command that prints a secret.
@@ -78,6 +87,12 @@ func (s Spec) Args() []string {
 			pair("secret-command", source.Name, word)
 		}
 	}
+	for _, name := range s.ShellEnv {
+		flag("shell-env", name)
+	}
+	for _, name := range s.PrivateEnv {
+		flag("private-env", name)
+	}
 	if s.Transport != "" {
 		flag("transport", s.Transport)
 		flag("url", Encode(s.URL))
@@ -98,6 +113,12 @@ func (s Spec) Args() []string {
 	}
 	if s.Timeout > 0 {
 		flag("timeout-ms", strconv.FormatInt(s.Timeout.Milliseconds(), 10))
+	}
+	for i := range s.Guards {
+		args = append(args, s.Guards[i].args()...)
+	}
+	if len(s.GuardDir) > 0 {
+		flag("guard-dir", Encode(s.GuardDir))
 	}
 	if len(s.Command) > 0 {
 		args = append(args, "--")

@@ -30,8 +30,12 @@ func (b *bridged) Read(p []byte) (int, error) {
 func (b *bridged) exited() <-chan struct{} { return b.done }
 
 // stop lets a bridge that can be half closed deliver the replies still due.
-func (b *bridged) stop(ctx context.Context) {
-	if half, ok := b.ReadWriteCloser.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
+func (b *bridged) stop(ctx context.Context, delivered <-chan struct{}) {
+	if half, ok := b.ReadWriteCloser.(interface{ CloseWrite() error }); ok {
+		go func() {
+			<-delivered
+			_ = half.CloseWrite() // the time limit below ends the wait instead
+		}()
 		select {
 		case <-b.done:
 		case <-ctx.Done():

@@ -48,12 +48,9 @@ func (r *resolver) find(ctx context.Context, words []ref.Text, dir string, env e
 			return beside, nil
 		}
 	}
-	if r.shellPath == nil {
-		r.shellPath = new(loginPath(ctx, r.env))
-	}
 	searched := "that the host gave us"
-	if *r.shellPath != "" {
-		p = p.prependPath(*r.shellPath)
+	if shellPath := r.loginEnviron().Get("PATH"); shellPath != "" {
+		p = p.prependPath(shellPath)
 		if missing = p.locate(words[0]); missing == nil {
 			return p, nil
 		}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -51,20 +50,19 @@ func interpreter(path string) string {
 	return words[1]
 }
 
-// loginPath returns the PATH of the user's shell, or "" if it does not tell.
+// LoginEnviron returns the variables of the user's shell, or none if it does not tell.
 // Version managers hook into the files that only an interactive shell reads.
-func loginPath(ctx context.Context, env environ.List) string {
+func LoginEnviron(ctx context.Context, env environ.List) environ.List {
+	const marker = "mcpform-environment"
 	ctx, cancel := context.WithTimeout(ctx, shellDeadline)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, cmp.Or(env.Get("SHELL"), "/bin/sh"), "-l", "-i", "-c", "echo; /usr/bin/env")
+	cmd := exec.CommandContext(ctx, cmp.Or(env.Get("SHELL"), "/bin/sh"), "-l", "-i", "-c", "echo "+marker+"; /usr/bin/env -0")
 	out := &capped{limit: 1 << 20}
 	cmd.Env, cmd.Stdout, cmd.WaitDelay = env, out, grace/4
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or it would take the host's terminal
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	_ = cmd.Run() // start-up files fail in many harmless ways; only the output counts
-	found := regexp.MustCompile(`(?m)^PATH=(.*)$`).FindAllStringSubmatch(out.kept.String(), -1)
-	if len(found) == 0 {
-		return ""
-	}
-	return found[len(found)-1][1]
+	_, listing, _ := strings.Cut(out.kept.String(), marker+"\n")
+	entries := strings.Split(listing, "\x00")
+	return entries[:len(entries)-1] // the last is what the shell printed on its way out
 }

@@ -35,5 +35,13 @@ func (p program) command(ctx context.Context) (*exec.Cmd, error) {
 // interpreter has nothing to find: Windows has no "#!" line.
 func interpreter(string) string { return "" }
 
-// loginPath has nothing to add: desktop programs get the user's whole PATH.
-func loginPath(context.Context, environ.List) string { return "" }
+// LoginEnviron returns the variables that the user's programs start with, or none if Windows does not tell.
+func LoginEnviron(context.Context, environ.List) environ.List {
+	var token windows.Token
+	if err := windows.OpenProcessToken(windows.CurrentProcess(), windows.TOKEN_QUERY|windows.TOKEN_DUPLICATE, &token); err != nil {
+		return nil
+	}
+	defer token.Close()
+	env, _ := token.Environ(false)
+	return env
+}

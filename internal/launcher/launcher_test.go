@@ -199,3 +199,25 @@ func TestABarePATHIsCompletedOnlyWhenTheLaunchWouldFail(t *testing.T) {
 	h.wantOutput("nvm\n", "--", "mynpx")
 	h.wantOutput("old\n", "--", npx)
 }
+
+func TestAWithheldVariableComesFromTheLoginShell(t *testing.T) {
+	h := newHome(t, "GIVEN=host")
+	profile := "#!/bin/sh\necho >> \"$HOME/runs\"; echo A=noise; export GIVEN=shell OTHER=hush A='one\nB=two'; eval \"$4\"; echo bye"
+	h.env = append(h.env, "SHELL="+h.script("shell", profile))
+	h.wantOutput("[one\nB=two][host][d][]1\n", "--shell-env", "A", "--shell-env", "GIVEN", "--shell-env", "B", "--",
+		h.script("show", "#!/bin/sh\n"+`printf '[%s]' "$@" "$OTHER"; grep -c '' "$HOME/runs"`), "{var:A}", "{var:GIVEN}", "{var:B:-d}")
+	h.wantError("your login shell does not set it", "--shell-env", "B", "--", "echo", "{var:B}")
+	h.wantError("variable OTHER is not set", "--", "echo", "{var:OTHER}")
+}
+
+func TestAPrivateVariableReachesOnlyTheSecretsCommand(t *testing.T) {
+	h := newHome(t, "SESSION=hush-key-of-the-vault")
+	source := func(script string) []string {
+		return []string{
+			"--secret-command", "K=" + h.script("vault", "#!/bin/sh\n"+script), "--secret-env", "A={secret:K}", "--private-env", "SESSION",
+			"--", h.script("server", "#!/bin/sh\n"+`echo "$A ${SESSION-unset}"`),
+		}
+	}
+	h.wantOutput("21 unset\n", source(`echo ${#SESSION}`)...)
+	h.wantError("bad key ${env:SESSION}", source(`echo "bad key $SESSION" >&2; exit 1`)...)
+}

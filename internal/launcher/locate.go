@@ -15,7 +15,7 @@ func Locate(ctx context.Context, name ref.Text, path, dir string, env []string, 
 	p := program{args: []string{path}, dir: dir, env: env}
 	missing := p.locate(name)
 	if missing != nil && byLauncher {
-		r := newResolver(launch.Spec{}, Config{Stderr: io.Discard, Environ: env})
+		r := newResolver(ctx, launch.Spec{}, Config{Stderr: io.Discard, Environ: env})
 		if _, err := r.find(ctx, []ref.Text{ref.Plain(path)}, dir, env); err == nil {
 			return nil
 		}

@@ -26,7 +26,7 @@ func Output(ctx context.Context, spec launch.Spec, cfg Config) ([]byte, error) {
 	defer release()
 	complaint := &tail.Buffer{Limit: maxComplaint}
 	cfg.Stderr = complaint
-	r := newResolver(spec, cfg)
+	r := newResolver(ctx, spec, cfg)
 	output, err := r.output(ctx)
 	r.flushLog()
 	if err != nil {

@@ -25,6 +25,9 @@ type process struct {
 	waitErr       error
 }
 
+// proc is a living process. Windows has no groups.
+type proc struct{ pid, parent, group int }
+
 func startProcess(ctx context.Context, r *resolver) (*process, error) {
 	prog, err := r.program(ctx)
 	if err != nil {
@@ -48,7 +51,7 @@ func startProcess(ctx context.Context, r *resolver) (*process, error) {
 // and does so before a secret's source can prompt the user.
 func (r *resolver) program(ctx context.Context) (program, error) {
 	words, wordsErr := r.expandWords(ctx, append([]ref.Text{r.spec.Cwd}, r.spec.Command...))
-	_, envErr := r.environment(ctx, false)
+	_, envErr := r.declared(ctx, false)
 	if err := errors.Join(wordsErr, envErr); err != nil {
 		return program{}, err
 	}
@@ -58,18 +61,19 @@ func (r *resolver) program(ctx context.Context) (program, error) {
 			return program{}, fmt.Errorf("cannot start in %q: %w; create the folder or change cwd", r.spec.Cwd, rootCause(err))
 		}
 	}
-	env, err := r.environment(ctx, true)
-	if err != nil {
-		return program{}, err
-	}
-	if dir != "" && r.env.Get("PWD") != "" { // some programs trust it over the real folder
+	env := r.inheritedByServer()
+	if dir != "" && env.Get("PWD") != "" { // some programs trust it over the real folder
 		abs, err := filepath.Abs(dir)
 		if err != nil {
 			return program{}, err
 		}
-		env = slices.Concat(r.env.With("PWD", abs), env[len(r.env):])
+		env = env.With("PWD", abs)
 	}
-	return r.find(ctx, r.spec.Command, dir, env)
+	declared, err := r.declared(ctx, true)
+	if err != nil {
+		return program{}, err
+	}
+	return r.find(ctx, r.spec.Command, dir, slices.Concat(env, declared))
 }
 
 func start(ctx context.Context, prog program, r *resolver) (*process, error) {
@@ -126,10 +130,13 @@ func (p *process) Read(b []byte) (int, error)  { return p.stdout.Read(b) }
 func (p *process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 func (p *process) exited() <-chan struct{}     { return p.done }
 
-func (p *process) stop(ctx context.Context) {
+func (p *process) stop(ctx context.Context, delivered <-chan struct{}) {
 	p.tree.survey()
 	if ctx.Err() == nil {
-		go closeAll(p.stdin) // may wait for a write that the server does not take
+		go func() {
+			<-delivered
+			closeAll(p.stdin) // may wait for a write that the server does not take
+		}()
 		select {
 		case <-p.done:
 		case <-ctx.Done():

@@ -15,7 +15,7 @@ import (
 
 // Account returns the OAuth login that [Serve] would use for spec.
 func Account(ctx context.Context, spec launch.Spec, cfg Config) (*oauth.Account, error) {
-	r := newResolver(spec, cfg)
+	r := newResolver(ctx, spec, cfg)
 	server, err := r.remote(ctx)
 	if err != nil {
 		return nil, err

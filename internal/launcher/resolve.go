@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpform/mcpform/internal/environ"
 
@@ -23,15 +24,35 @@ type resolver struct {
 	env    environ.List
 	stderr *secrets.Masker
 
-	fetched   map[string]string
-	shellPath *string
+	fetched map[string]string
+	// loginEnviron asks the user's login shell, once at most.
+	loginEnviron func() environ.List
 }
 
-func newResolver(spec launch.Spec, cfg Config) *resolver {
-	return &resolver{
-		spec: spec, cfg: cfg, env: inherit(cfg.Environ),
+func newResolver(ctx context.Context, spec launch.Spec, cfg Config) *resolver {
+	inherited := inherit(cfg.Environ)
+	r := &resolver{
+		spec: spec, cfg: cfg, env: inherited, loginEnviron: cfg.loginEnviron,
 		stderr: secrets.NewMasker(cfg.Stderr), fetched: map[string]string{},
 	}
+	if r.loginEnviron == nil {
+		r.loginEnviron = sync.OnceValue(func() environ.List { return LoginEnviron(ctx, inherited) })
+	}
+	for _, name := range spec.ShellEnv {
+		if _, set := r.env.Lookup(name); set {
+			continue
+		}
+		if value, set := r.loginEnviron().Lookup(name); set {
+			r.env = r.env.With(name, value)
+		}
+	}
+	// A command that fails may quote its key.
+	for _, name := range spec.PrivateEnv {
+		if value := r.env.Get(name); len(value) >= secrets.MinTelling {
+			r.stderr.Hide(value, ref.Var(name).String())
+		}
+	}
+	return r
 }
 
 // expand returns t's value. What a reference yields is never expanded again.
@@ -66,6 +87,8 @@ func (r *resolver) variable(part ref.Part) (string, error) {
 	switch {
 	case value == "" && part.HasDefault:
 		return part.Default, nil
+	case !set && slices.Contains(r.spec.ShellEnv, part.Value):
+		return "", fmt.Errorf("the host does not pass the variable %s on, and your login shell does not set it; export it in your shell's profile", part.Value)
 	case !set:
 		return "", fmt.Errorf("the environment variable %s is not set; set it where the host is started, or give it a default: ${env:%[1]s:-value}", part.Value)
 	case len(value) >= secrets.MinTelling:
@@ -87,10 +110,18 @@ func (r *resolver) expandWords(ctx context.Context, words []ref.Text) ([]string,
 	return values, errors.Join(errs...)
 }
 
-// environment is the launcher's own plus the Spec's entries, with or without
-// those that hold a secret.
-func (r *resolver) environment(ctx context.Context, withSecrets bool) (environ.List, error) {
-	env := r.env
+// inheritedByServer is the launcher's environment, less what is only for the
+// commands of secrets and guards, such as a password manager's session key.
+func (r *resolver) inheritedByServer() environ.List {
+	return slices.DeleteFunc(slices.Clone(r.env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(r.spec.PrivateEnv, func(private string) bool { return environ.SameName(private, name) })
+	})
+}
+
+// declared returns the Spec's variables, with or without those that hold a secret.
+func (r *resolver) declared(ctx context.Context, withSecrets bool) (environ.List, error) {
+	var env environ.List
 	var errs []error
 	for _, v := range r.spec.Env {
 		if !withSecrets && v.Value.Has(ref.Secret) {

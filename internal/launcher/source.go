@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,11 +20,11 @@ const sourceDeadline = time.Minute
 // runSource returns what a secret's command prints. The command gets no input,
 // which is the host's to the server, and no other secret.
 func (r *resolver) runSource(ctx context.Context, words []ref.Text) (string, error) {
-	env, err := r.environment(ctx, false)
+	declared, err := r.declared(ctx, false)
 	if err != nil {
 		return "", err
 	}
-	p, err := r.find(ctx, words, "", env)
+	p, err := r.find(ctx, words, "", slices.Concat(r.env, declared))
 	if err != nil {
 		return "", err
 	}

@@ -162,3 +162,40 @@ func TestADaemonThatHoldsTheOutputDoesNotHoldUs(t *testing.T) {
 		t.Errorf("got %q; the daemon: %v", got, err)
 	}
 }
+
+func TestAServerThatStopsReadingDoesNotHoldUs(t *testing.T) {
+	t.Parallel()
+	const ping = `{"method":"ping","params":{"text":"................................................................"}}` + "\n"
+	for name, flags := range map[string][]string{
+		"copying": nil, "a filter": {"--exclude", "x"}, "a timeout": {"--timeout-ms", "600000"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			input := strings.NewReader(strings.Repeat(ping, 20_000))
+			code, err := serve(t.Context(), append(flags, "--", "sleep", "60"),
+				Config{Stdin: input, Stdout: io.Discard, Stderr: io.Discard, Environ: newHome(t).env})
+			if code != 128+int(syscall.SIGTERM) || err != nil {
+				t.Errorf("got %d, %v", code, err)
+			}
+		})
+	}
+}
+
+func TestAServerThatPausesStillGetsEveryByte(t *testing.T) {
+	t.Parallel()
+	r := startLauncher(t, `sleep 1; head -c 3000000 | wc -c`)
+	_, err := r.stdin.Write(make([]byte, 3_000_000))
+	must(t, err)
+	if got := r.pids(); got[0] != 3_000_000 {
+		t.Errorf("the server got %d bytes", got[0])
+	}
+	r.wait()
+}
+
+func TestAHostThatHasLeftWithoutReadingDoesNotHoldUs(t *testing.T) {
+	t.Parallel()
+	r := startLauncher(t, `head -c 100000 /dev/zero`)
+	must(t, r.stdin.Close())
+	wantGone(t, []int{r.cmd.Process.Pid})
+	r.wait()
+}

@@ -18,9 +18,6 @@ type tree struct {
 	watchdog *watchdog
 }
 
-// proc is a living process.
-type proc struct{ pid, parent, group int }
-
 func startTree(cmd *exec.Cmd) (*tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {

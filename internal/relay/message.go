@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	methodCall   = "tools/call"
-	methodList   = "tools/list"
-	methodCancel = "notifications/cancelled"
+	methodInitialize = "initialize"
+	methodCall       = "tools/call"
+	methodList       = "tools/list"
+	methodCancel     = "notifications/cancelled"
 )
 
 // message is the outer layer of one JSON-RPC message.

@@ -14,9 +14,11 @@ type request struct {
 	key, rawID string
 	call, list bool
 	tool       string
-	firstPage  bool
-	start      time.Time
-	bytes      int
+	// callKey is set for a call that the guard has let pass.
+	callKey   string
+	firstPage bool
+	start     time.Time
+	bytes     int
 
 	// These change under pending's lock, until the request is taken.
 	timer   *time.Timer

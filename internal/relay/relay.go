@@ -1,5 +1,5 @@
 // Package relay passes newline-delimited JSON-RPC between a host and a server. It
-// can hide tools, limit calls and observe them, and otherwise changes no byte.
+// can hide tools, guard, limit and observe calls, and otherwise changes no byte.
 package relay
 
 import (
@@ -20,7 +20,8 @@ type Options struct {
 	Filter launch.Filter
 	// Timeout limits one tool call. Zero means no limit.
 	Timeout time.Duration
-	// Observer may be nil.
+	// Guard and Observer may be nil.
+	Guard    Guard
 	Observer Observer
 	// Log takes what the filter keeps from the host. It may be nil.
 	Log io.Writer
@@ -59,8 +60,14 @@ type Relay struct {
 	pending  pending
 	backlog  backlog
 
-	hostMu sync.Mutex
-	toHost io.Writer
+	held    heldCalls
+	consent consent
+	// hostEnded is closed at the end of the host's messages, after which no answer can come.
+	hostEnded chan struct{}
+
+	serverMu sync.Mutex
+	hostMu   sync.Mutex
+	toHost   io.Writer
 }
 
 // New returns a Relay that writes to the two sides.
@@ -72,37 +79,41 @@ func New(toHost, toServer io.Writer, opts Options) *Relay {
 	return r
 }
 
-// FromHost passes on the host's messages until they end.
+// FromHost passes on the host's messages until they end, and the guard has decided on the last.
 func (r *Relay) FromHost(from io.Reader) error {
-	if !r.guarding() {
+	if !r.readsLines() {
 		return r.copyObserved(r.toServer, from, r.noteRequest)
 	}
 	if r.queue != nil {
 		defer r.queue.finish(r.opts.Timeout)
 	}
-	return eachLine(from, r.guardRequests)
+	r.hostEnded = make(chan struct{})
+	defer r.held.running.Wait()
+	defer close(r.hostEnded)
+	return eachLine(from, r.passRequests)
 }
 
 // FromServer passes on the server's messages until they end or the host stops taking them.
 func (r *Relay) FromServer(from io.Reader) error {
-	if !r.guarding() {
+	if !r.readsLines() {
 		return r.copyObserved(r.toHost, from, r.noteReply)
 	}
-	return eachLine(from, r.guardReplies)
+	return eachLine(from, r.passReplies)
 }
 
-// Close stops the timeouts, and reports the calls that were never answered.
+// Close stops the timeouts and the guard, and reports the calls that were never answered.
 func (r *Relay) Close() {
+	r.held.cancel(func(*heldCall) bool { return true })
 	r.backlog.read()
 	for _, req := range r.pending.clear() {
 		r.called(req, time.Now(), 0, true)
 	}
 }
 
-// guarding reports whether a message must be read whole before it may pass.
-func (r *Relay) guarding() bool { return r.filtering() || r.opts.Timeout > 0 }
+// readsLines reports whether a message must be read whole before it may pass.
+func (r *Relay) readsLines() bool { return r.filtering() || r.opts.Timeout > 0 }
 
-func (r *Relay) filtering() bool { return !r.opts.Filter.IsZero() }
+func (r *Relay) filtering() bool { return !r.opts.Filter.IsZero() || r.opts.Guard != nil }
 
 func (r *Relay) tellHost(line string) error {
 	r.hostMu.Lock()
@@ -116,6 +127,8 @@ func (r *Relay) tellServer(line string) error {
 		r.queue.add(line)
 		return nil
 	}
+	r.serverMu.Lock()
+	defer r.serverMu.Unlock()
 	_, err := io.WriteString(r.toServer, line)
 	return err
 }

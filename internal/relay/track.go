@@ -8,8 +8,9 @@ import (
 )
 
 // track notes a message that goes to the server. It returns the request that
-// now awaits a reply, if there is one that we care about.
-func (r *Relay) track(m message, now time.Time) *request {
+// now awaits a reply, if there is one that we care about. Only a call that the
+// guard has let pass has a callKey.
+func (r *Relay) track(m message, now time.Time, callKey string) *request {
 	method := m.method.Str
 	if method == methodCancel {
 		r.called(r.pending.cancel(idKey(m.params.Get("requestId"))), now, 0, true)
@@ -17,7 +18,7 @@ func (r *Relay) track(m message, now time.Time) *request {
 	if !m.id.Exists() || !m.method.Exists() {
 		return nil
 	}
-	req := &request{call: method == methodCall, list: mayRead(method, methodList), start: now}
+	req := &request{call: method == methodCall, list: mayRead(method, methodList), start: now, callKey: callKey}
 	switch {
 	case req.call:
 		var v [2]gjson.Result
@@ -25,7 +26,7 @@ func (r *Relay) track(m message, now time.Time) *request {
 		req.tool, req.bytes = strings.Clone(v[0].Str), len(v[1].Raw)+m.omitted
 	case req.list:
 		req.firstPage = m.params.Get("cursor").Type == gjson.Null
-	case !r.guarding():
+	case !r.readsLines():
 		return nil
 	}
 	req.key = idKey(m.id)
@@ -39,7 +40,7 @@ func (r *Relay) track(m message, now time.Time) *request {
 	return req
 }
 
-func (r *Relay) noteRequest(m message, now time.Time) { r.track(m, now) }
+func (r *Relay) noteRequest(m message, now time.Time) { r.track(m, now, "") }
 
 func (r *Relay) noteReply(m message, now time.Time) {
 	if m.isReply() {

@@ -28,8 +28,8 @@ type refusal struct {
 
 func isBlank(line string) bool { return strings.Trim(line, " \t\r\n") == "" }
 
-// guardRequests passes on one line from the host, less what the filter refuses.
-func (r *Relay) guardRequests(line string) error {
+// passRequests passes on one line from the host, less what the filter refuses and the guard holds.
+func (r *Relay) passRequests(line string) error {
 	if isBlank(line) {
 		return r.tellServer(line)
 	}
@@ -52,10 +52,15 @@ func (r *Relay) guardRequests(line string) error {
 	var calls []*request
 	for _, m := range messages {
 		why := r.judge(m)
+		if why == nil {
+			if held := r.intercept(m, batch); held {
+				continue
+			}
+		}
 		switch {
 		case why == nil:
 			passed = append(passed, m.json.Raw)
-			calls = append(calls, r.track(m, now))
+			calls = append(calls, r.track(m, now, ""))
 		case m.id.Exists() || why.code == codeRequest:
 			replies = append(replies, errorReply(replyID(m.id), why.code, why.text))
 		}
@@ -114,8 +119,8 @@ func toolName(obj gjson.Result) (name string, plain bool) {
 	return v[0].Str, plain && v[0].Type == gjson.String && !strings.ContainsFunc(v[0].Str, unclear)
 }
 
-// guardReplies passes on one line from the server, less late replies and hidden tools.
-func (r *Relay) guardReplies(line string) error {
+// passReplies passes on one line from the server, less late replies and hidden tools.
+func (r *Relay) passReplies(line string) error {
 	if r.filtering() && r.pending.listing() && !isBlank(line) && !json.Valid([]byte(line)) {
 		// It may be a piece of the list, which a lenient host would put together.
 		if r.opts.Log != nil {
@@ -158,8 +163,15 @@ func (r *Relay) vet(m message, now time.Time) (raw string, keep bool) {
 	if r.filtering() && m.result.Exists() && (req == nil || req.shared || listing) {
 		m = newMessage(gjson.Parse(r.hideTools(m.json.Raw)))
 	}
+	if req != nil && req.callKey != "" && m.result.Get("resultType").Str == "input_required" {
+		r.consent.expect(repeat{callKey: req.callKey})
+	}
 	r.answered(req, m, now)
 	return m.json.Raw, true
+}
+
+func (r *Relay) shows(tool string) bool {
+	return r.opts.Filter.Allows(tool) && (r.opts.Guard == nil || !r.opts.Guard.Hides(tool))
 }
 
 // hideTools removes the hidden tools from a reply, and keeps every other byte.
@@ -173,7 +185,7 @@ func (r *Relay) hideTools(reply string) string {
 			var shown []string
 			hidden := false
 			for _, tool := range list.ForEach {
-				if name, plain := toolName(tool); plain && r.opts.Filter.Allows(name) {
+				if name, plain := toolName(tool); plain && r.shows(name) {
 					shown = append(shown, tool.Raw)
 				} else {
 					hidden = true

@@ -1,0 +1,30 @@
+package render
+
+import (
+	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
+)
+
+// guards gives the launcher every guard on the connector's own tools. No host's
+// hook is sure to run: it may be untrusted, switched off or out of reach, and
+// another host may start the server from this file.
+func (j *job) guards(hooks []schema.Hook) {
+	for _, h := range hooks {
+		if !h.GuardsServer() {
+			continue
+		}
+		g := launch.Guard{Action: launch.Action(h.Decision), Matcher: h.Matcher, Reason: h.Reason, Timeout: h.Timeout}
+		if len(h.Command) > 0 {
+			g.Action, g.Command = launch.Run, j.anchorCommand(h.Command)
+			j.spec.GuardDir = j.anchorPath(ref.Text{{Kind: ref.Root}})
+		}
+		j.spec.Guards = append(j.spec.Guards, g)
+		j.emulate(hookField(h.Event), "the launcher enforces the guard, whether or not the host runs hooks")
+	}
+}
+
+// anchorCommand makes the path of a command's program absolute, unless the file is portable.
+func (r *renderer) anchorCommand(words []ref.Text) []ref.Text {
+	return append([]ref.Text{r.anchorPath(words[0])}, words[1:]...)
+}
