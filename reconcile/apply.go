@@ -101,6 +101,7 @@ func (t *transaction) run(ctx context.Context) (err error) {
 	if t.journal, err = t.newRun(); err != nil {
 		return err
 	}
+	t.recordUndo()
 	if err := t.commit(ctx); err != nil {
 		// Undoing must not stop for the signal that may have caused it.
 		if undoErr := t.undo(context.WithoutCancel(ctx)); undoErr != nil {
@@ -110,6 +111,24 @@ func (t *transaction) run(ctx context.Context) (err error) {
 	}
 	t.trimHistory()
 	return nil
+}
+
+// recordUndo adds to the journal, once for each file, what a rollback needs beside the entries.
+func (t *transaction) recordUndo() {
+	for _, f := range t.edited {
+		undo := f.after.Undo()
+		if undo == nil {
+			continue
+		}
+		names := map[string]bool{} // links can give a file several
+		for _, c := range f.changes {
+			names[c.File] = true
+		}
+		i := slices.IndexFunc(t.journal.Steps, func(step Step) bool { return step.Replaced != nil && names[step.File] })
+		if i >= 0 {
+			t.journal.Steps[i].Replaced.Undo = undo
+		}
+	}
 }
 
 func (t *transaction) commit(ctx context.Context) error {

@@ -44,7 +44,15 @@ func (d *Document) Apply(ops []Op, scaffold Scaffold) (*Document, Scaffold, erro
 	if err := verify(d, next, batches); err != nil {
 		return nil, "", err
 	}
-	return next.restoreText(d, batches), built.scaffold(), nil
+	if old := d.undone(ops, batches); old != nil {
+		next = old
+	} else {
+		next = next.restoreText(d, batches)
+	}
+	if next != d && !built.includes(scaffold.marks()) {
+		next.undo = next.passes[len(d.passes):]
+	}
+	return next, built.scaffold(), nil
 }
 
 // firstFault prefers the fault as d itself shows it: one found after an earlier

@@ -24,6 +24,9 @@ type Document struct {
 	src    []byte // data without its byte order mark; nodes hold offsets into it
 	root   *node
 
+	// passes leads back through every edit that made the document, and undo through its last Apply.
+	passes, undo [][]removal
+
 	listings map[string]*listing
 	orders   map[*node]*order
 	lineEnd  *string

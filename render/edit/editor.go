@@ -79,11 +79,16 @@ func (d *Document) edit(pass func(*editor) error) (*Document, error) {
 	if len(e.splices) == 0 {
 		return d, nil
 	}
-	next, err := Parse(d.format, e.result())
+	text, passes := e.result()
+	next, err := Parse(d.format, text)
 	if fault, ok := errors.AsType[*Error](err); ok {
 		return nil, errorAt(d.src, e.splices[0].start, "cannot safely edit the file here: afterwards, %s", fault.Msg)
 	}
-	return next, err
+	if err != nil {
+		return nil, err
+	}
+	next.passes = slices.Concat(d.passes, passes)
+	return next, nil
 }
 
 // commit queues a change. Inner changes must come before outer ones, so that
@@ -141,8 +146,8 @@ func (e *editor) crlfAt(pos int) bool {
 	return at(e.src, end) == '\r' || at(e.src, pos-1) == '\r'
 }
 
-// result applies the splices. Ranges that overlap are cut once.
-func (e *editor) result() []byte {
+// result applies the splices, and tells what they removed. Ranges that overlap are cut once.
+func (e *editor) result() (text []byte, passes [][]removal) {
 	slices.SortStableFunc(e.splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
 	size := len(e.data)
 	for _, s := range e.splices {
@@ -151,18 +156,25 @@ func (e *editor) result() []byte {
 	bom := len(e.data) - len(e.src)
 	out := bytes.NewBuffer(make([]byte, 0, size))
 	out.Write(e.data[:bom])
-	pos := 0
-	for _, s := range e.splices {
-		out.Write(e.src[pos:max(pos, s.start)])
+	pos, removed := 0, make([]removal, len(e.splices))
+	for i, s := range e.splices {
+		start, end := max(pos, s.start), max(pos, s.end)
+		out.Write(e.src[pos:start])
+		from := out.Len() - bom
 		out.WriteString(s.text)
-		pos = max(pos, s.end)
+		removed[i] = removal{From: from, To: from + len(s.text), Text: e.src[start:max(start, end)]}
+		pos = end
 	}
+	passes = append(passes, removed)
 	out.Write(e.src[pos:])
 	body := bom
 	for range e.leadingBreaks {
 		body = breakAfter(out.Bytes(), body)
 	}
-	return slices.Delete(out.Bytes(), bom, body)
+	if body > bom {
+		passes = append(passes, []removal{{Text: bytes.Clone(out.Bytes()[bom:body])}})
+	}
+	return slices.Delete(out.Bytes(), bom, body), passes
 }
 
 // cutLines removes whole lines, and one blank line beside them if they are spaced.

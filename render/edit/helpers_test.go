@@ -89,12 +89,19 @@ func (f file) entries(t tester, c edit.Container) []edit.Entry {
 func (f file) undo(t tester, ops ...edit.Op) []edit.Op {
 	t.Helper()
 	d := f.parse(t)
-	back := make([]edit.Op, len(ops))
+	after, _, err := f.parse(t).Apply(ops, f.scaffold)
+	if err != nil {
+		t.Fatalf("Apply: %v", err)
+	}
+	back, undo := make([]edit.Op, len(ops)), after.Undo()
 	for i, op := range ops {
 		back[i] = edit.Op{Container: op.Container, Name: op.Name}
 		snapshot, err := d.Snapshot(op.Container, op.Name)
 		if err != nil {
 			t.Fatalf("Snapshot: %v", err)
+		}
+		if snapshot != nil {
+			snapshot.Undo, undo = undo, nil
 		}
 		stored, err := json.Marshal(snapshot)
 		if err == nil {

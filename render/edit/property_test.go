@@ -163,13 +163,36 @@ func entryText(t tester, d *edit.Document, c edit.Container, name string) string
 	return strings.Join(lines, "\n")
 }
 
+// drawSpreadOps also adds and removes entries under other root keys, which the file may lack.
+func drawSpreadOps(t *rapid.T, f file, c edit.Container) []edit.Op {
+	ops, start := drawOps(t, f, c), hooks
+	start.Path = []string{"hooks", "Start"}
+	for _, other := range []edit.Container{hooks, start, {Path: []string{"x"}}, {Path: []string{"y", "deep", "er"}}} {
+		switch upTo(t, 2) {
+		case 1:
+			ops = append(ops, edit.Op{Container: other, Name: "ours"})
+		case 2:
+			ops = append(ops, drawEntry(t, other, "ours", edit.Value{}))
+		}
+	}
+	return rapid.Permutation(ops).Draw(t, "ops")
+}
+
 func TestRestoringABatchGivesBackTheBytes(t *testing.T) {
 	forEachFormat(t, func(t *rapid.T, f file, c edit.Container) {
-		for range 2 { // the second time, with scaffolding in place
-			ops := drawOps(t, f, c)
+		for round := range 4 { // after the first, with scaffolding in place
+			ops := drawSpreadOps(t, f, c)
 			next := f.apply(t, ops...)
-			next.apply(t, f.undo(t, ops...)...).want(t, "restored from\n"+next.text, f.text)
+			back := rapid.Permutation(f.undo(t, ops...)).Draw(t, "back")
+			restored := next.apply(t, back...)
+			restored.want(t, "restored from\n"+next.text, f.text)
+			restored.apply(t, next.undo(t, back...)...).want(t, "done again from\n"+f.text, next.text)
+
+			// A host may add a key of its own after ours.
 			f = next
+			if pick(t, false, true) {
+				f.text = f.apply(t, set(edit.Container{}, fmt.Sprint("theirs", round), "1")).text
+			}
 		}
 	})
 }

@@ -15,6 +15,8 @@ type Snapshot struct {
 	LineEnd string `json:"lineEnd,omitempty"`
 	// Pieces has one element, unless the entry was scattered over a TOML file.
 	Pieces []piece `json:"pieces"`
+	// Undo is from [Document.Undo]. One snapshot of a run is enough to carry it.
+	Undo *Undo `json:"undo,omitempty"`
 }
 
 // piece is a stretch of an entry's text. It is held as bytes because a comment

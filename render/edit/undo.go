@@ -1,0 +1,68 @@
+package edit
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+)
+
+// Undo takes back a whole [Document.Apply] to the byte, as long as the file is
+// still as that left it. It holds the text that was removed, credentials included.
+type Undo struct {
+	// Of is the hash of the text that it fits.
+	Of string `json:"of"`
+	// Passes are in the order in which they were made, so the last is undone first.
+	Passes [][]removal `json:"passes"`
+}
+
+// removal says that Text stood where the bytes From up to To now are.
+type removal struct {
+	From int    `json:"from"`
+	To   int    `json:"to"`
+	Text []byte `json:"text,omitempty"`
+}
+
+// Undo returns what the snapshots of entries cannot tell about the Apply that
+// made d: where the scaffolding that it removed stood, and how that was spelt.
+// It is nil if none was removed. Put it into one of those snapshots.
+func (d *Document) Undo() *Undo {
+	if d.undo == nil {
+		return nil
+	}
+	return &Undo{Of: d.hash(), Passes: d.undo}
+}
+
+func (d *Document) hash() string {
+	sum := sha256.Sum256(d.data)
+	return hex.EncodeToString(sum[:])
+}
+
+// undone returns the text that an op's Undo gives. It is nil unless that text
+// fits, and means just what the batches ask for.
+func (d *Document) undone(ops []Op, batches []*batch) *Document {
+	i := slices.IndexFunc(ops, func(op Op) bool { return op.Restore != nil && op.Restore.Undo != nil })
+	if i < 0 || ops[i].Restore.Undo.Of != d.hash() {
+		return nil
+	}
+	old := d
+	for _, pass := range slices.Backward(ops[i].Restore.Undo.Passes) {
+		var err error
+		if old, err = old.edit(func(e *editor) error { return e.reinsert(pass) }); err != nil {
+			return nil
+		}
+	}
+	if verify(d, old, batches) != nil {
+		return nil
+	}
+	return old
+}
+
+func (e *editor) reinsert(pass []removal) error {
+	for _, r := range pass {
+		if r.From < 0 || r.To < r.From || r.To > len(e.src) {
+			return errorAt(e.src, 0, "the history does not fit the file")
+		}
+		e.splices = append(e.splices, splice{span{r.From, r.To}, string(r.Text)})
+	}
+	return nil
+}
