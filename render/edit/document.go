@@ -11,6 +11,8 @@ import (
 const (
 	MaxSize  = 256 << 20 // bytes
 	MaxDepth = 200       // levels of nested lists and objects
+	// MaxValues counts all of a TOML or YAML file. Of JSON it counts only what is asked for.
+	MaxValues = 500_000
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -27,9 +29,10 @@ type Document struct {
 	// passes leads back through every edit that made the document, and undo through its last Apply.
 	passes, undo [][]removal
 
-	listings map[string]*listing
-	orders   map[*node]*order
-	lineEnd  *string
+	listings  map[string]*listing
+	orders    map[*node]*order
+	lineEnd   *string
+	bookmarks bookmarks
 }
 
 // syntax is what the shared logic needs from a format.
@@ -138,7 +141,11 @@ func (d *Document) Get(path ...string) (Value, error) {
 	if err != nil || len(trail) <= len(path) {
 		return Value{}, err
 	}
-	return trail[len(path)].val.value(), nil
+	n := trail[len(path)].val
+	if err := d.affordable(n, MaxDepth); err != nil {
+		return Value{}, err
+	}
+	return n.value(), nil
 }
 
 // follow returns the root and then the members along path, as far as they exist.
@@ -147,6 +154,9 @@ func (d *Document) follow(path []string) ([]*member, error) {
 	for i, key := range path {
 		n := trail[i].val
 		if err := d.expect(n, Object, path[:i]); err != nil {
+			return nil, err
+		}
+		if err := d.affordable(n, 1); err != nil {
 			return nil, err
 		}
 		var found *member
@@ -200,6 +210,9 @@ func (d *Document) list(c Container) (*listing, error) {
 		l.node = trail[len(c.Path)].val
 	}
 	if err := d.expect(l.node, c.kind(), c.Path); err != nil {
+		return nil, err
+	}
+	if err := d.affordable(l.node, MaxDepth); err != nil {
 		return nil, err
 	}
 	l.byName = make(map[string][]*member, len(l.node.children()))

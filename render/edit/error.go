@@ -24,6 +24,15 @@ func errorAt(src []byte, pos int, format string, args ...any) *Error {
 	}
 }
 
+// within moves a fault that a parser found after the end of the text, as in a file
+// that is cut short, to where the text ends.
+func (e *Error) within(src []byte) *Error {
+	if end := errorAt(src, skipBack(src, len(src), whitespace), "%s", e.Msg); end.Line < e.Line {
+		return end
+	}
+	return e
+}
+
 func tooDeep(src []byte, pos int) *Error {
 	return errorAt(src, pos, "values are nested deeper than the limit of %d levels", MaxDepth)
 }

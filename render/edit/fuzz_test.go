@@ -3,10 +3,12 @@ package edit_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -18,6 +20,13 @@ func FuzzJSON(f *testing.F) {
 		bare := strings.TrimPrefix(text, "\ufeff")
 		if _, err := edit.Parse(edit.JSON, []byte(text)); err == nil && strings.TrimSpace(bare) != "" && !json.Valid([]byte(bare)) {
 			t.Fatal("Parse takes what encoding/json refuses")
+		}
+		// hujson wants a line break after a final comment. It knows no limits and no empty document.
+		_, ours := edit.Parse(edit.JSONC, []byte(text))
+		_, theirs := hujson.Parse([]byte(strings.ToValidUTF8(bare, "?") + "\n"))
+		_, empty := hujson.Parse([]byte(strings.ToValidUTF8(bare, "?") + "\n{}"))
+		if ours == nil && theirs != nil && empty != nil || theirs == nil && strings.Contains(fmt.Sprint(ours), "invalid JSON") {
+			t.Fatalf("Parse says %v, hujson says %v", ours, theirs)
 		}
 		editAnything(t, file{format: edit.JSON, text: text}, value)
 		editAnything(t, file{format: edit.JSONC, text: text}, value)

@@ -4,16 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	fastjson "github.com/segmentio/encoding/json"
-
-	"github.com/tailscale/hujson"
 )
 
-// jsonSyntax reads JSON and JSONC. Libraries validate the text; no tree is built
+// jsonSyntax reads JSON and JSONC. A library validates the text; no tree is built
 // for the parts that nobody asks about, which may be most of a large file.
 type jsonSyntax struct {
 	strict bool
@@ -22,12 +19,12 @@ type jsonSyntax struct {
 
 func (j *jsonSyntax) parse(src []byte) (*node, error) {
 	start := skipTrivia(src, 0)
-	// This pass comes first because it bounds the depth, which neither validator does.
+	// This pass comes first because it bounds the depth, which the validator does not.
 	ends, deep := scanJSON(src, start)
 	if deep > 0 {
 		return nil, tooDeep(src, deep)
 	}
-	if err := j.validate(src, start); err != nil {
+	if err := j.validate(src); err != nil {
 		return nil, err
 	}
 	if start == len(src) {
@@ -35,49 +32,75 @@ func (j *jsonSyntax) parse(src []byte) (*node, error) {
 	}
 	root := new(readJSON(src, start, ends[max(0, len(ends)-1):]))
 	if root.collection() {
+		if err := countJSONValues(src, root, 1); err != nil {
+			return nil, err
+		}
 		root.members = readJSONMembersTo(src, root, ends)
 		root.slots, root.unread = root.members, nil
 	}
 	return root, nil
 }
 
-func (j *jsonSyntax) validate(src []byte, start int) error {
+func (j *jsonSyntax) validate(src []byte) error {
 	if fastjson.Valid(src) || skip(src, 0, whitespace) == len(src) {
 		return nil
 	}
 	if j.strict {
-		return strictError(src)
+		return strictError(src, src)
 	}
 	for pos, c := range src {
-		// Editors end a comment there and hujson does not.
+		// Editors end a comment there and hosts may not.
 		if c == '\r' && at(src, pos+1) != '\n' && at(src, pos+1) != '\r' {
 			return errorAt(src, pos, "a line ends in a lone carriage return; save the file with LF or CRLF line ends")
 		}
 	}
-	// hujson wants a value, a line break after a final comment, and UTF-8 in comments.
-	suffix := "\n"
-	if start == len(src) {
-		suffix = "\n{}"
+	plain, err := plainJSON(src)
+	if err != nil || fastjson.Valid(plain) || skip(plain, 0, whitespace) == len(plain) {
+		return err
 	}
-	_, err := hujson.Parse(append(bytes.ToValidUTF8(src, []byte("?")), suffix...))
-	if err == nil {
-		return nil
-	}
-	fault := &Error{Line: 1, Column: 1, Msg: "invalid JSON"}
-	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &fault.Line, &fault.Column); scanErr == nil {
-		fault.Msg = jsonMessage(errors.Unwrap(err).Error())
-	}
-	return fault
+	return strictError(src, plain)
 }
 
-func strictError(src []byte) error {
-	fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(src, new(struct{})))
+// plainJSON returns JSONC with spaces in place of its comments and trailing commas.
+func plainJSON(src []byte) ([]byte, error) {
+	plain := bytes.Clone(src)
+	last := byte(',') // the last byte that is neither whitespace nor comment
+	for pos := 0; pos < len(src); pos++ {
+		switch c := src[pos]; c {
+		case ' ', '\t', '\r', '\n':
+			continue
+		case '"':
+			pos = stringEnd(src, pos) - 1
+		case '/':
+			end := commentEnd(src, pos)
+			if at(src, pos+1) == '*' && !bytes.HasSuffix(src[pos+2:end], []byte("*/")) {
+				return nil, errorAt(src, pos, "invalid JSON: this comment is never closed")
+			}
+			for i := pos; i < end; i++ {
+				plain[i] = ' '
+			}
+			pos = max(pos, end-1)
+			continue
+		case ',':
+			next := at(src, skipTrivia(src, pos+1))
+			if (next == '}' || next == ']') && strings.IndexByte("{[,:", last) < 0 {
+				plain[pos] = ' '
+			}
+		}
+		last = src[pos]
+	}
+	return plain, nil
+}
+
+// strictError says what is wrong with plain, which is src with the same offsets.
+func strictError(src, plain []byte) error {
+	fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(plain, new(struct{})))
 	if !ok {
 		return errorAt(src, 0, "invalid JSON")
 	}
 	const advice = "is not allowed in this file: the host cannot read it either; remove it"
 	pos := max(0, int(fault.Offset)-1)
-	before := skipBack(src, pos, whitespace) - 1
+	before := skipBack(plain, pos, whitespace) - 1
 	switch c := at(src, pos); {
 	case strings.Contains(fault.Error(), "string literal"), strings.Contains(fault.Error(), "end of JSON"):
 	case commentEnd(src, pos) > pos:
@@ -85,14 +108,11 @@ func strictError(src []byte) error {
 	case (c == '}' || c == ']') && at(src, before) == ',':
 		return errorAt(src, before, "a trailing comma %s", advice)
 	}
-	return errorAt(src, pos, "%s", jsonMessage(fault.Error()))
+	return errorAt(src, pos, "%s", jsonMessage(fault.Error())).within(src)
 }
 
 // jsonMessage takes the file's own text out of a parser's message.
 func jsonMessage(msg string) string {
-	if strings.HasPrefix(msg, "invalid literal") {
-		return "invalid JSON: malformed string, number or keyword"
-	}
 	if rest, ok := strings.CutPrefix(msg, "invalid character '"); ok {
 		_, where, _ := strings.Cut(rest, "' ")
 		msg = "unexpected character " + where
@@ -232,4 +252,33 @@ func readJSONMembersTo(src []byte, n *node, ends []int) []*member {
 		members = append(members, m)
 	}
 	return members
+}
+
+// cursor is one member of a valid list or object. At index -1 it is before the first.
+type cursor struct {
+	of, val *node
+	key     string
+	index   int
+	// next is the start of the next member, or the closing bracket.
+	start, keyEnd, next int
+}
+
+func (c *cursor) advance(src []byte) {
+	pos := c.next
+	c.index, c.start, c.keyEnd = c.index+1, pos, pos
+	if c.of.kind == Object {
+		c.key, c.keyEnd, pos = readJSONKey(src, pos)
+	}
+	var ends []int
+	if src[pos] == '{' || src[pos] == '[' {
+		ends, _ = scanJSON(src, pos)
+		ends = ends[len(ends)-1:]
+	}
+	if c.val == nil {
+		c.val = &node{}
+	}
+	*c.val = readJSON(src, pos, ends)
+	if c.next = skipTrivia(src, c.val.end); src[c.next] == ',' {
+		c.next = skipTrivia(src, c.next+1)
+	}
 }

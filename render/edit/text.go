@@ -3,6 +3,8 @@ package edit
 import (
 	"bytes"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -127,15 +129,18 @@ func skipHashes(src []byte, pos int) int {
 }
 
 // comments lists the comments in a range that holds no key or scalar.
-func comments(src []byte, from, to int) []span {
-	var found []span
-	for pos := from; pos < to; pos++ {
-		if end := commentEnd(src[:to], pos); end > pos {
-			found = append(found, span{pos, end})
-			pos = end - 1
+func comments(src []byte, from, to int) []span { return slices.Collect(eachComment(src, from, to)) }
+
+func eachComment(src []byte, from, to int) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for pos := from; pos < to; pos++ {
+			end := commentEnd(src[:to], pos)
+			if end > pos && !yield(span{pos, end}) {
+				return
+			}
+			pos = max(pos, end-1)
 		}
 	}
-	return found
 }
 
 // quote writes s as a double-quoted string that JSON, TOML and YAML all read alike.

@@ -31,15 +31,25 @@ func (d *Document) Tokens(from, to int) []Token {
 }
 
 func (d *Document) tokens(from, to int) []Token {
-	w := &tokenWalk{src: d.src, span: span{from, to}}
+	w := &tokenWalk{src: d.src, span: span{from, to}, bookmarks: &d.bookmarks}
 	w.around(0, d.root, len(d.src), make([]string, 0, 8))
 	return w.found
 }
 
 type tokenWalk struct {
 	span
-	src   []byte
-	found []Token
+	src       []byte
+	found     []Token
+	bookmarks *bookmarks
+}
+
+// bookmarks is where the last walk ended. A diff asks for one line after another,
+// and would take quadratic time if each began at the start of a long stretch.
+type bookmarks struct {
+	// comment is the start of a comment in the gap that begins at gap.
+	gap, comment int
+	// members has a cursor for each long list or object, by its start.
+	members map[int]cursor
 }
 
 func (w *tokenWalk) overlaps(from, to int) bool { return max(from, w.start) < min(to, w.end) }
@@ -48,10 +58,18 @@ func (w *tokenWalk) comments(from, to int, path []string) {
 	if !w.overlaps(from, to) {
 		return
 	}
-	for _, c := range comments(w.src, from, to) {
+	start, marks := from, w.bookmarks
+	if marks.gap == from && marks.comment <= w.start {
+		start = marks.comment
+	}
+	for c := range eachComment(w.src, start, to) {
+		if c.start >= w.end {
+			break
+		}
 		if w.overlaps(c.start, c.end) {
 			w.found = append(w.found, Token{c.start, c.end, slices.Clone(path), true, Str(string(w.src[c.start:c.end]))})
 		}
+		marks.gap, marks.comment = from, c.start
 	}
 }
 
@@ -69,6 +87,10 @@ func (w *tokenWalk) around(from int, n *node, to int, path []string) {
 }
 
 func (w *tokenWalk) inside(n *node, path []string) {
+	if _, long := w.bookmarks.members[n.start]; n.unread != nil && (long || countJSONValues(w.src, n, 1) != nil) {
+		w.stream(n, path)
+		return
+	}
 	slots, pos, end := n.holder().slots, n.start, n.end
 	i := sort.Search(len(slots), func(i int) bool { return slots[i].end > w.start })
 	if i > 0 {
@@ -93,6 +115,39 @@ func (w *tokenWalk) inside(n *node, path []string) {
 		end = slots[i].start
 	}
 	w.comments(pos, end, path)
+}
+
+// stream is inside for a JSON list or object that is too long to keep its members.
+// It holds one at a time, and the next walk goes on from there.
+func (w *tokenWalk) stream(n *node, path []string) {
+	c := w.bookmarks.members[n.start]
+	if c.of == nil || c.start > w.start {
+		c = cursor{of: n, index: -1, start: n.start, next: skipTrivia(w.src, n.start+1)}
+	}
+	for ; ; c.advance(w.src) {
+		if w.overlaps(c.start, c.next) {
+			w.visit(c, path)
+		}
+		if c.next >= min(n.end-1, w.end) {
+			break
+		}
+	}
+	if w.bookmarks.members == nil {
+		w.bookmarks.members = map[int]cursor{}
+	}
+	w.bookmarks.members[n.start] = c
+}
+
+func (w *tokenWalk) visit(c cursor, path []string) {
+	if c.index < 0 {
+		w.comments(c.start, c.next, path)
+		return
+	}
+	if c.of.kind == List {
+		c.key = strconv.Itoa(c.index)
+	}
+	w.around(c.keyEnd, c.val, c.val.end, append(path, c.key))
+	w.comments(c.val.end, c.next, path)
 }
 
 // Extent returns the byte range from an entry's first line to the end of its

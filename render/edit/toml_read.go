@@ -14,6 +14,9 @@ import (
 
 type tomlSyntax struct{}
 
+// maxNameWeight bounds a long or deep header over many keys, each of which repeats it in memory.
+const maxNameWeight = 128 << 20
+
 // tomlReader builds tables from statements. It finds keys defined twice itself,
 // because toml.Unmarshal takes quadratic time over that.
 type tomlReader struct {
@@ -22,6 +25,8 @@ type tomlReader struct {
 	byKey   map[tomlKey]*member
 	section []*member // leads from the root to the table of the latest header
 	path    []string  // the keys and list indexes along section
+	// nameWeight counts the bytes that statements take to hold their full names.
+	nameWeight int
 }
 
 type tomlKey struct {
@@ -30,6 +35,9 @@ type tomlKey struct {
 }
 
 func (tomlSyntax) parse(src []byte) (*node, error) {
+	if err := countValues(src, ",[{=.", ""); err != nil {
+		return nil, err
+	}
 	root := &node{kind: Object, layout: table, end: len(src)}
 	root.spread = &spread{host: root}
 	r := &tomlReader{src: src, root: root, byKey: map[tomlKey]*member{}}
@@ -43,6 +51,10 @@ func (tomlSyntax) parse(src []byte) (*node, error) {
 		if err := read(p.Expression()); err != nil {
 			return nil, err
 		}
+		if r.nameWeight > maxNameWeight {
+			last := root.slots[len(root.slots)-1]
+			return nil, errorAt(src, last.start, "the full names of the keys come to more than the limit of %d MB", maxNameWeight>>20)
+		}
 	}
 	fault, ok := errors.AsType[*unstable.ParserError](p.Error())
 	if !ok {
@@ -54,7 +66,7 @@ func (tomlSyntax) parse(src []byte) (*node, error) {
 		return nil, tooDeep(src, pos)
 	}
 	msg, _, _ := strings.Cut(fault.Message, " U+")
-	return nil, errorAt(src, pos, "invalid TOML: %s", strings.TrimSuffix(strings.TrimSuffix(msg, ":"), " but got"))
+	return nil, errorAt(src, pos, "invalid TOML: %s", strings.TrimSuffix(strings.TrimSuffix(msg, ":"), " but got")).within(src)
 }
 
 func tomlKeys(expr *unstable.Node) (keys []string, where span) {
@@ -146,6 +158,7 @@ func (r *tomlReader) record(slot *member, chain []*member) {
 		slot.within = r.section[i+1].val
 	}
 	slot.key = strings.Join(name, "\x00")
+	r.nameWeight += len(slot.key) + nodeWeight*len(name)
 	r.root.slots = append(r.root.slots, slot)
 }
 

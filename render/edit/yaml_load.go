@@ -16,6 +16,9 @@ func loadYAML(src []byte) (*yaml.Node, error) {
 			return nil, errorAt(src, pos, "an invisible character (U+%04X) that YAML readers disagree on; remove or escape it", c)
 		}
 	}
+	if err := countValues(src, ",[{", "-:?"); err != nil {
+		return nil, err
+	}
 	var doc, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(src))
 	err := decoder.Decode(&doc)
@@ -44,5 +47,6 @@ func loadYAML(src []byte) (*yaml.Node, error) {
 	default:
 		msg = "invalid YAML: " + msg
 	}
-	return nil, &Error{max(1, fault.Mark.Line), max(1, fault.Mark.Column), msg}
+	found := &Error{max(1, fault.Mark.Line), max(1, fault.Mark.Column), msg}
+	return nil, found.within(src)
 }
