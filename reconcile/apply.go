@@ -209,38 +209,41 @@ func (t *transaction) swap(ctx context.Context, f *file) error {
 	defer unlock()
 
 	const tries = 50
-	for try := 1; ; try++ {
-		var moved bool
-		staged := f.access
-		err := t.do("read", f.real, func() (err error) { moved, err = f.refresh(); return err })
-		if err != nil {
+	for range tries {
+		err := t.trySwap(f)
+		if errors.Is(err, syscall.EBUSY) {
+			return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; mount its folder instead", f.path)
+		}
+		if !errors.Is(err, errOvertaken) {
 			return err
-		}
-		if !moved && f.access.equal(staged) {
-			break
-		}
-		if try == tries {
-			return fmt.Errorf("another program keeps rewriting %s; close it and apply again", f.path)
 		}
 		if err := t.stageFile(f); err != nil {
 			return err
 		}
 	}
+	return fmt.Errorf("another program keeps rewriting %s; close it and apply again", f.path)
+}
+
+// trySwap fails with errOvertaken if the file is no longer the one that was staged for.
+func (t *transaction) trySwap(f *file) error {
+	var moved bool
+	staged := f.access
+	err := t.do("read", f.real, func() (err error) { moved, err = f.refresh(); return err })
+	if err != nil {
+		return err
+	}
 	switch temp := f.temp(t.journal.ID); {
+	case moved || !f.access.equal(staged):
+		return errOvertaken
 	case f.after == nil:
 		return t.remove(temp)
 	case f.removed():
-		if err = removeIfThere(temp); err == nil {
-			err = t.remove(f.real)
-		}
+		err = t.do("remove", f.real, func() error { return f.removeBy(temp) })
 	default:
-		err = t.rename(temp, f.real)
+		err = t.do("rename", f.real, func() error { return f.renameOver(temp) })
 	}
 	if err == nil {
 		t.replaced = append(t.replaced, f)
-	}
-	if errors.Is(err, syscall.EBUSY) {
-		return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; mount its folder instead", f.path)
 	}
 	return err
 }

@@ -153,6 +153,40 @@ func TestAHardLinkIsNeverParted(t *testing.T) {
 	r.holds("twin", `"2"`)
 }
 
+func TestWhatAHostWritesInTheInstantBeforeTheRenameIsKept(t *testing.T) {
+	const theirs = `"theme": "dark"`
+	for _, goal := range []Goal{GoalApply, GoalDestroy} {
+		for _, start := range []string{"no file", "our file"} {
+			for _, inPlace := range []bool{true, false} {
+				r := newRig(t)
+				text := "{" + theirs + "}"
+				if start == "our file" {
+					r.apply(r.manifest("a", cursor, "db=1"))
+					text = strings.Replace(r.read(cursorFile), "{", "{"+theirs+",", 1)
+				} else if goal == GoalDestroy {
+					continue
+				}
+				m := r.manifest("a", cursor, "db=2")
+				op := map[Goal]string{GoalApply: "rename", GoalDestroy: "remove"}[goal]
+				r.must(r.run(t.Context(), goal, m, during(op+" /"+cursorFile+" #1", func() {
+					if inPlace {
+						r.write(cursorFile, text)
+						return
+					}
+					r.write("next", text)
+					r.move("next", cursorFile)
+				})))
+				r.holds(cursorFile, theirs)
+				r.same(goal == GoalApply, strings.Contains(r.read(cursorFile), `"db"`))
+				r.same(0, len(r.planned(planFor(r.engine(), goal, m)).Changes))
+				files, err := os.ReadDir(r.path("home/.cursor"))
+				r.must(err)
+				r.same(1, len(files))
+			}
+		}
+	}
+}
+
 func TestRunsWithDifferentDataFoldersTakeTurns(t *testing.T) {
 	for _, head := range []string{cursor, project} {
 		r := newRig(t)

@@ -1,0 +1,7 @@
+package reconcile
+
+import "golang.org/x/sys/unix"
+
+func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
+
+func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
