@@ -55,6 +55,9 @@ type Result struct {
 	// Rewritten lists those that the next apply changes, and Partial those that
 	// have keys which only their host knows.
 	Rewritten, Partial []Note
+	// Off lists those that are off by a switch which mcpform does not write. Their
+	// connectors are disabled, and the entries stay as they are.
+	Off []Note
 	// Movable counts the entries in Left that only lacked [Options.Keystore].
 	Movable int
 
@@ -67,6 +70,8 @@ type candidate struct {
 	entry reconcile.LiveEntry
 	render.Reading
 	credentials []render.Place
+	// switchedBy names the place, other than the dialect's own keys, that turns it or some of its tools off.
+	switchedBy string
 	// moved holds the values of the secrets that stand for its literal credentials.
 	moved map[string]string
 
@@ -83,6 +88,9 @@ type candidate struct {
 	// left says why it is not imported.
 	left string
 }
+
+// staysOff reports whether it is off in a host for which a disabled connector has no entry.
+func (c *candidate) staysOff() bool { return c.switchedBy != "" && !c.Server.Enabled && c.want == "" }
 
 type importer struct {
 	Options
@@ -134,6 +142,9 @@ func Run(ctx context.Context, e *reconcile.Engine, opts Options) (*Result, error
 			if note(&im.Left, c.left); c.left == "" {
 				note(&im.Rewritten, c.rewritten)
 				note(&im.Partial, strings.Join(c.hostKeys, ", "))
+				if c.staysOff() {
+					note(&im.Off, "it is off by "+c.switchedBy)
+				}
 			}
 		}
 	}
@@ -205,11 +216,18 @@ func (im *importer) judge(ctx context.Context, files []*reconcile.Live) ([]*cand
 }
 
 func (im *importer) read(file *reconcile.Live) []*candidate {
+	if len(file.Entries) == 0 {
+		return nil
+	}
 	var found []*candidate
+	switches := im.findSwitches(file)
 	for _, entry := range file.Entries {
 		if im.Connector == "" || entry.Name == im.Connector && im.reads(file) {
 			c := &candidate{file: file, entry: entry, Reading: render.Read(entry.Value, file.Target, im.Manifest.Scope)}
 			c.left, c.credentials = c.Problem, c.Credentials()
+			if im.declared == nil { // for a declared connector, only edits of its entries count
+				switches.apply(c)
+			}
 			found = append(found, c)
 		}
 	}

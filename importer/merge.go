@@ -17,6 +17,8 @@ type connector struct {
 	// platforms holds each host's override, as {server: {...}}.
 	platforms edit.Value
 	hooks     edit.Value
+	// closed is set if a host that is added to the manifest later must not get it.
+	closed bool
 }
 
 // merge gives a connector the server that does for the most hosts, and the others
@@ -72,6 +74,9 @@ func (im *importer) servedBy(c *candidate, group []*candidate) ([]*candidate, er
 	var served []*candidate
 	for _, other := range group {
 		if !other.value.Equal(c.value) {
+			if other.staysOff() {
+				continue // any disabled server would give its host the same nothing
+			}
 			results, err := renderAll(im.manifestOf(c), other.file)
 			if err != nil {
 				return nil, err

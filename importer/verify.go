@@ -37,7 +37,12 @@ func (im *importer) verify(candidates []*candidate) error {
 	}
 	for _, c := range candidates {
 		got := results[c.entry.Name]
-		c.want, c.losses, c.hostKeys = got.fingerprint, len(got.losses), hostKeys(c, got.value)
+		c.want, c.losses = got.fingerprint, len(got.losses)
+		if c.staysOff() && len(c.moved) == 0 {
+			c.left = im.movesPath(c)
+			continue
+		}
+		c.hostKeys = hostKeys(c, got.value)
 		if c.want != c.entry.Fingerprint {
 			c.rewritten, c.left = im.judgeRewrite(c, got)
 		}
@@ -80,9 +85,8 @@ func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left st
 			return "", fmt.Sprintf("mcpform could not keep its %s: %s", note.Field, note.Reason)
 		}
 	}
-	// A project's hosts start in its root, which is the manifest's folder.
-	if (c.loaded.Command.Has(ref.Root) || c.loaded.Cwd.Has(ref.Root)) && im.Manifest.Scope == schema.User && im.Connector == "" {
-		return "", "it has a path from wherever the host starts, while a manifest's paths start at its own folder; make the path absolute"
+	if left := im.movesPath(c); left != "" {
+		return "", left
 	}
 	transport := func(v edit.Value) schema.Transport {
 		return render.Started(v, c.file.Target, im.Manifest.Scope).Server.Transport
@@ -94,6 +98,8 @@ func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left st
 	switch {
 	case len(c.moved) > 0:
 		return "a secret takes the place of its literal credential", ""
+	case c.switchedBy != "":
+		rewritten = fmt.Sprintf("it or some of its tools are off by %s, and mcpform would need a switch of its own", c.switchedBy)
 	case len(got.emulated) > 0:
 		rewritten = fmt.Sprintf("mcpform would have the launcher handle its %s", got.emulated[0].Field)
 	default:
@@ -103,6 +109,15 @@ func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left st
 		return "", rewritten + "; import again with --rewrite to let the next apply do so"
 	}
 	return rewritten, ""
+}
+
+// movesPath says why an entry is left, if a path of it would lead elsewhere in the manifest.
+func (im *importer) movesPath(c *candidate) (left string) {
+	// A project's hosts start in its root, which is the manifest's folder.
+	if (c.loaded.Command.Has(ref.Root) || c.loaded.Cwd.Has(ref.Root)) && im.Manifest.Scope == schema.User && im.Connector == "" {
+		return "it has a path from wherever the host starts, while a manifest's paths start at its own folder; make the path absolute"
+	}
+	return ""
 }
 
 // hostKeys lists the keys of an entry that say something which no manifest holds.

@@ -42,12 +42,18 @@ func (im *importer) write(files []*reconcile.Live, all []*candidate) error {
 		}
 		groups[c.entry.Name] = append(groups[c.entry.Name], c)
 	}
+	namesakes := map[string][]*candidate{}
+	for _, c := range all {
+		namesakes[c.entry.Name] = append(namesakes[c.entry.Name], c)
+	}
 	connectors := make([]connector, len(im.Connectors))
 	for i, id := range im.Connectors {
 		var err error
 		if connectors[i], err = im.merge(groups[id]); err != nil {
 			return err
 		}
+		// Which host a new one should follow is for the user to say.
+		connectors[i].closed = differInSwitches(namesakes[id])
 	}
 	text, err := im.manifest(connectors)
 	if err == nil {
@@ -121,7 +127,7 @@ func (im *importer) manifest(connectors []connector) ([]byte, error) {
 	var list []ast.Decl
 	unwrapped := false
 	for i, c := range connectors {
-		if len(c.hosts) == len(im.Result.Hosts) {
+		if len(c.hosts) == len(im.Result.Hosts) && !c.closed {
 			c.hosts = nil
 		}
 		server := expr(withoutDefault(c.server))

@@ -32,6 +32,7 @@ func (a *app) printImport(r *importer.Result, stored []string, next string) {
 		}
 	}
 	list(term.Yellow, "Left unmanaged", r.Left)
+	list(term.Cyan, "Imported as disabled, and left as they are in the hosts' files", r.Off)
 	list(term.Cyan, "Changed by the next apply", r.Rewritten)
 	list(term.Bold, "Keys that stay in the hosts' files, and not in the manifest", r.Partial)
 	if r.Text != nil {
