@@ -74,8 +74,12 @@ func ownOffLists(h *Host) []OffList {
 		files := each("~/.gemini/antigravity-cli/settings.json")
 		return []OffList{{Files: files, Key: keys("permissions", "deny"), Server: "mcp($NAME)", Tool: "mcp($NAME/$TOOL)"}}
 	case "claude-code":
-		files := append(each(".claude/settings.json", ".claude/settings.local.json"), paths("$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json"))
-		return []OffList{denied(files, "permissions", "deny"), {Files: files, Key: keys("deniedMcpServers"), Subject: "serverName", Server: NameMark}}
+		files := each(".claude/settings.json", ".claude/settings.local.json")
+		files = append(files, paths("$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json"))
+		return []OffList{
+			denied(files, "permissions", "deny"),
+			{Files: files, Key: keys("deniedMcpServers"), Subject: "serverName", Server: NameMark},
+		}
 	case "command-code":
 		return []OffList{denied(each("~/.commandcode/settings.json", ".commandcode/settings.json"), "permissions", "deny")}
 	case "cursor":
@@ -166,7 +170,10 @@ func geminiCLIOffLists(own [][]Path) []OffList {
 
 func mastraCodeOffLists() []OffList {
 	const file = "/mastracode/mcp-state.json"
-	state := [][]Path{{at("$APP" + file).on("darwin"), at("$APP" + file).on("windows"), at("$XDG_DATA_HOME" + file), at("~/.local/share" + file)}}
+	state := [][]Path{{
+		at("$APP" + file).on("darwin"), at("$APP" + file).on("windows"),
+		at("$XDG_DATA_HOME" + file), at("~/.local/share" + file),
+	}}
 	return []OffList{
 		{Files: state, Key: keys("global", "allDisabled"), Off: "true"},
 		{Files: state, Key: keys("global", "disabledServers"), Server: NameMark},

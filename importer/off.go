@@ -156,7 +156,7 @@ func (s *switches) place(key []string, path string) string {
 // restrict narrows the candidate's server, and notes the place that first did.
 func (c *candidate) restrict(r restriction, place string) {
 	if r.unclear {
-		c.left = cmp.Or(c.left, fmt.Sprintf("%s may switch it or its tools off, in a way that no manifest can say; declare it by hand", place))
+		c.left = cmp.Or(c.left, place+" may switch it or its tools off, in a way that no manifest can say; declare it by hand")
 	}
 	server := &c.Server
 	tools, someLeft := r.narrow(server.Tools)

@@ -81,7 +81,10 @@ func (r *restriction) turn(patterns []string, on bool) {
 
 // covers reports whether a pattern is sure to match all that another does.
 func covers(pattern, other string) bool {
-	return pattern == other || launch.Match(pattern, other) && !(strings.Contains(pattern, "?") && strings.Contains(other, "*"))
+	if strings.Contains(pattern, "?") && strings.Contains(other, "*") {
+		return pattern == other // "?" would match the star, which stands for more
+	}
+	return launch.Match(pattern, other)
 }
 
 // narrow returns the filter for the tools that both r and a server's own filter allow.
