@@ -67,7 +67,7 @@ func (h *home) adopts(t *testing.T, r *importer.Result) *schema.Manifest {
 	m := h.load(t, "mcpform.cue", r.Text)
 	plan, err := h.Plan(m, reconcile.Options{})
 	must(t, err)
-	if n := plan.Count(reconcile.Adopt); n != len(plan.Changes) || n < len(r.Connectors) {
+	if n := plan.Count(reconcile.Adopt); n != len(plan.Changes) || n+len(r.Off) < len(r.Connectors) {
 		t.Fatalf("the plan does more or less than adopt: %+v\n%s", plan.Changes, r.Text)
 	}
 	return m
