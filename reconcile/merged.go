@@ -18,7 +18,7 @@ const renameOrRemove = "give the connector another id, or remove or rename that 
 // checkMerge works out the one entry that the host makes of ours and a layer's.
 func (v *verdict) checkMerge(l *layer, c *schema.Connector, item render.Item, theirs edit.Value) {
 	live, _ := v.own.entry(item.Name) // the plan has read it before
-	ours := v.own.section.Merge(live.Value, item.Value)
+	ours := v.own.Merge(live.Value, item.Value)
 	if l.override {
 		v.checkMergedOverride(l, c, item, ours, theirs)
 		return
@@ -47,9 +47,11 @@ func (v *verdict) winsOver(l *layer) bool {
 func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render.Item, ours, theirs edit.Value) {
 	merged := v.merge(ours, theirs)
 	var harm string
-	if mixed := v.started(merged); mixed.Problem != "" && v.started(theirs).Server.Transport != v.started(ours).Server.Transport {
+	result, leaked := v.started(merged), v.leaked(c, merged, ours, theirs)
+	switch {
+	case result.Problem != "" && v.started(theirs).Server.Transport != v.started(ours).Server.Transport:
 		harm = "into an entry that the host refuses"
-	} else if leaked := v.leaked(c, merged, ours, theirs); len(leaked) > 0 && mixed.Server.Enabled {
+	case len(leaked) > 0 && result.Server.Enabled:
 		harm = "and so gives " + strings.Join(leaked, ", ") + " to another server"
 	}
 	problem := fmt.Sprintf("%s merges it with the entry of the same name in %s, %s; %s", v.host.ID, l.path, harm, renameOrRemove)
@@ -111,14 +113,18 @@ func (v *verdict) keysGained(merged, ours, theirs edit.Value) []string {
 		return nil // nothing starts either way
 	}
 	keys := v.loginKeys(merged, theirs)
-	if wanted := v.own.section.Fingerprint(ours); v.own.section.Fingerprint(merged) == wanted {
+	wanted := v.own.Fingerprint(ours)
+	if v.own.Fingerprint(merged) == wanted {
 		return keys
 	}
 	for _, f := range merged.Fields {
 		alone := ours.With([]string{f.Key}, f.Value)
-		if v.own.section.Fingerprint(alone) != v.own.section.Fingerprint(ours) {
+		if v.own.Fingerprint(alone) != wanted {
 			keys = append(keys, f.Key)
 		}
+	}
+	if len(keys) == 0 {
+		return []string{"form"} // no key does it alone
 	}
 	return keys
 }
@@ -136,7 +142,7 @@ func (v *verdict) loginKeys(merged, from edit.Value) []string {
 		harmless := f.Value.Kind == edit.Number || f.Value.Kind == edit.Bool
 		kept := merged.Get(f.Key)
 		inherited := kept.Kind != edit.Absent && mergeValues(kept, f.Value, false).Equal(kept)
-		if inherited && !harmless && v.own.section.Role([]string{f.Key}) == render.Foreign {
+		if inherited && !harmless && v.own.Role([]string{f.Key}) == render.Foreign {
 			keys = append(keys, f.Key)
 		}
 	}
@@ -162,7 +168,7 @@ func variablesOf(s schema.Server) []string {
 	for _, pair := range slices.Concat(s.Env, s.Headers) {
 		texts = append(texts, pair.Value)
 	}
-	names := ref.Text(slices.Concat(texts...)).Names(ref.Env)
+	names := slices.Concat(texts...).Names(ref.Env)
 	if s.Auth.BearerEnvVar != "" {
 		names = append(names, s.Auth.BearerEnvVar)
 	}

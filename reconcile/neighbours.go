@@ -126,7 +126,7 @@ func (v *verdict) checkRival(l *layer, item render.Item, theirs edit.Value) {
 	case !meant, l.Effect == hosts.Yields:
 	case l.Effect.IsMerge():
 		v.checkMerge(l, c, item, theirs)
-	case v.own.section.Fingerprint(theirs) != v.own.section.Fingerprint(item.Value):
+	case v.own.Fingerprint(theirs) != v.own.Fingerprint(item.Value):
 		v.checkReplacement(l, c, item.Name, theirs)
 	}
 }
