@@ -5,6 +5,7 @@ package doctor
 import (
 	"testing"
 
+	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -100,4 +101,13 @@ func TestAFileThatAVariableHasMovedDoesNotCount(t *testing.T) {
 	s.write(codexUser, table+"url = 'https://b.example'")
 	s.env = s.env.With("CODEX_HOME", s.path("elsewhere"))
 	s.expect(s.findings(s.load(schema.Project, "codex", local), "app", "conflict"), "")
+}
+
+func TestAProjectThatKeepsTheUsersGuardLosesNothing(t *testing.T) {
+	s := newScratch(t)
+	e := s.engine()
+	plan, err := e.Plan(s.load(schema.Project, "claude-code", guarded), reconcile.Options{})
+	s.must(err)
+	s.must(e.Apply(t.Context(), plan))
+	s.expect(s.findings(s.load(schema.User, "claude-code", guarded), "app", "conflict", "shadowed"), "warning shadowed")
 }

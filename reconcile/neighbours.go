@@ -138,7 +138,7 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 	// An entry that mcpform cannot read may start all the same.
 	got.Enabled = got.Enabled || got.Transport == ""
 	lost := restrictionsLost(want, got)
-	if want.Enabled && got.Enabled && slices.ContainsFunc(c.Hooks, guardsOwnTools) {
+	if want.Enabled && got.Enabled && v.dropsGuard(name, entry) {
 		lost = append(lost, "guards")
 	}
 	problem := fmt.Sprintf("an entry of the same name in %s %s this one", l.path, cmp.Or(l.Effect, hosts.Shadows))
@@ -155,7 +155,29 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 	}
 }
 
-func guardsOwnTools(h schema.Hook) bool { return h.Guards() && h.Builtin == "" }
+// dropsGuard reports whether another entry lacks a guard that the launcher enforces in ours.
+func (v *verdict) dropsGuard(name string, other edit.Value) bool {
+	item, _ := v.itemNamed(name)
+	kept := v.guardsOf(other)
+	return slices.ContainsFunc(v.guardsOf(item.Value), func(ours launch.Guard) bool {
+		return !slices.ContainsFunc(kept, func(g launch.Guard) bool {
+			return g.Action == ours.Action && g.Matcher == ours.Matcher && slices.EqualFunc(g.Command, ours.Command, slices.Equal)
+		})
+	})
+}
+
+func (v *verdict) guardsOf(entry edit.Value) []launch.Guard {
+	server := v.started(entry).Server
+	if !v.callsLauncher(server) {
+		return nil
+	}
+	var args []string
+	for _, arg := range server.Args[1:] {
+		args = append(args, arg.String())
+	}
+	spec, _ := launch.Parse(args) // a line that it refuses guards nothing
+	return spec.Guards
+}
 
 // isSameServer reports whether our entry starts that server, with or without the launcher.
 func (v *verdict) isSameServer(name string, other schema.Server) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpform/mcpform/reconcile/settings"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
 )
 
 // The fields of the notes about what a host does with an entry once it is written.
@@ -114,16 +115,20 @@ func (v *verdict) started(entry edit.Value) render.Reading {
 	return render.Started(entry, v.target(), v.scope)
 }
 
-// read looks through the launcher. Another program that has inherited the
-// launcher's arguments in a merge is not taken for it.
+// read looks through the launcher.
 func (v *verdict) read(entry edit.Value) render.Reading {
 	started := v.started(entry)
-	program := filepath.Base(started.Server.Command.String())
-	isOurs := strings.HasPrefix(program, "mcpform") || program == filepath.Base(v.manifest.Launcher.String())
-	if render.IsLauncher(started.Server.Args) && !isOurs {
+	if render.IsLauncher(started.Server.Args) && !v.callsLauncher(started.Server) {
 		return started
 	}
 	return render.Read(entry, v.target(), v.scope)
+}
+
+// callsLauncher is false for another program that has inherited the launcher's arguments in a merge.
+func (v *verdict) callsLauncher(started schema.Server) bool {
+	program := filepath.Base(started.Command.String())
+	isOurs := strings.HasPrefix(program, "mcpform") || program == filepath.Base(v.manifest.Launcher.String())
+	return isOurs && render.IsLauncher(started.Args)
 }
 
 func (v *verdict) note(connector, field string, level render.Level, reason string) {
