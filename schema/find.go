@@ -36,7 +36,8 @@ func Find(dir string, configDirs ...string) ([]string, error) {
 			// Lstat, so that a broken link is an error and not a reason to use another manifest.
 			path := filepath.Join(folder, name)
 			if _, err := os.Lstat(path); err == nil {
-				return withPackage(path)
+				rest, err := restOfPackage(path)
+				return append([]string{path}, rest...), err
 			}
 		}
 	}
@@ -55,10 +56,15 @@ func Hidden(path string) (string, bool) {
 	return "", false
 }
 
-func withPackage(file string) ([]string, error) {
-	files, name := []string{file}, packageOf(file)
+// restOfPackage returns the other files of the package of a file with a default
+// name. Files of other names may be alternatives, such as dev.cue and ci.cue.
+func restOfPackage(file string) (files []string, _ error) {
+	if !slices.Contains(defaultNames, filepath.Base(file)) {
+		return nil, nil
+	}
+	name := packageOf(file)
 	if name == "" {
-		return files, nil
+		return nil, nil
 	}
 	siblings, err := filesAt(filepath.Dir(followLink(file)))
 	for _, sibling := range siblings {
@@ -82,7 +88,8 @@ func packageOf(file string) string {
 }
 
 // Files turns files and folders into absolute file names. A folder stands
-// for its .cue files and its files of a default name.
+// for its .cue files and its files of a default name. A file of a default name
+// brings its package, as it does when it is found.
 func Files(names []string) ([]string, error) {
 	var files []string
 	for _, given := range names {
@@ -112,7 +119,24 @@ func Files(names []string) ([]string, error) {
 	if i := slices.IndexFunc(files, func(file string) bool { return slices.Contains(defaultNames, filepath.Base(file)) }); i > 0 {
 		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
 	}
-	return files, nil
+	rest, err := restOfPackage(files[0])
+	for _, file := range rest {
+		if !slices.ContainsFunc(files, func(other string) bool { return paths.Same(other, file) }) {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// Roots returns a manifest's files, less those that the first brings with it.
+func Roots(files []string) []string {
+	if len(files) < 2 {
+		return files
+	}
+	rest, _ := restOfPackage(files[0]) // loading has read that folder
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		return slices.ContainsFunc(rest, func(other string) bool { return paths.Same(other, file) })
+	})
 }
 
 // followLink returns the file that a link leads to, if that is a manifest too.
