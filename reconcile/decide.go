@@ -8,6 +8,7 @@ import (
 	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
 )
 
 // comparison is the outcome for one part.
@@ -40,23 +41,45 @@ func (p *planner) comparePart(part *part) (comparison, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rest)) {
-		held := slices.ContainsFunc(p.claims[part.key(name)], func(c ledger.Claim) bool { return !p.gone[c.Owner] })
-		if !held && part.ID == render.Servers {
+		if !p.isHeld(part.key(name)) && part.ID == render.Servers {
 			result.unmanaged = append(result.unmanaged, Unmanaged{Host: part.readers[0].ID, File: part.name, Name: name})
 		}
 	}
 	return result, nil
 }
 
+// isHeld reports whether a manifest that can be found holds an entry. Another
+// one's import counts only once it is applied.
+func (p *planner) isHeld(key entryKey) bool {
+	return slices.ContainsFunc(p.claims[key], func(c ledger.Claim) bool { return p.ours[c.Owner] || !p.gone[c.Owner] && applied(c) })
+}
+
+// lapsed reports whether a claim no longer counts. A manifest that cannot be found
+// may only have moved, so its claims last until someone says otherwise.
+func (p *planner) lapsed(c ledger.Claim) bool {
+	replaced := p.replaced[c.Owner] && p.plan.Goal == GoalApply
+	return replaced || p.gone[c.Owner] && (c.Imported || slices.Contains(p.Adopt, c.Connector))
+}
+
+// describeHolder names another manifest that has a claim.
+func (p *planner) describeHolder(c ledger.Claim) string {
+	if p.gone[c.Owner] {
+		return describeOwner(c.Owner) + ", which was moved or deleted,"
+	}
+	return describeOwner(c.Owner)
+}
+
 // begin starts a change of an entry, and parts its claims into ours (several
-// after a merge conflict) and those of the other manifests that still exist.
+// after a merge conflict) and those of other manifests.
 func (p *planner) begin(s *section, name, connector, before string) (c Change, ours, others []ledger.Claim) {
 	c = Change{Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name, Before: before, Held: p.claims[s.key(name)]}
 	for _, claim := range c.Held {
-		if p.ours[claim.Owner] {
+		switch {
+		case p.lapsed(claim):
+		case p.ours[claim.Owner]:
 			ours = append(ours, claim)
 			c.Adopted = c.Adopted || claim.Adopted
-		} else if !p.gone[claim.Owner] {
+		default:
 			others = append(others, claim)
 		}
 	}
@@ -71,40 +94,56 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 	if c.After = c.Before; !live.Equal(item.Value) {
 		c.After = s.Fingerprint(item.Value)
 	}
-	disagrees := func(claim ledger.Claim) bool { return claim.Hash != c.After }
+	rooted := p.scope == schema.User && findsRoot(&item.Value)
+	// The same text starts another program for a manifest in another folder.
+	disagrees := func(claim ledger.Claim) bool { return claim.Hash != c.After || rooted && p.inOtherFolder(claim.Owner) }
 	rival := slices.IndexFunc(others, disagrees)
 	contested := rival >= 0 || len(ours) == 0 && c.Before != ""
 
+	elsewhere := rooted && rival >= 0 && others[rival].Hash == c.After
+	forced := slices.Contains(p.Adopt, item.Connector)
+
 	switch {
-	case c.Before == c.After && len(ours) > 0:
+	case elsewhere && !forced:
+		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
+		c.Reason = p.describeHolder(others[rival]) + " holds it, with a path from its own folder; rename the connector in one"
+		return c
+	case c.Before == c.After && slices.ContainsFunc(ours, applied):
 		c.Action, c.Drift = None, false
 	case c.Before == c.After:
-		c.Action, c.Adopted = Adopt, true
-	case contested && !slices.Contains(p.Adopt, item.Connector):
+		c.Action, c.Adopted, c.Drift = Adopt, true, false
+	case contested && !forced:
 		keys := differences(s, live, item.Value, c.After)
 		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
 		c.Reason = "an entry that this manifest did not write differs in " + keys
-		if _, applied := p.ledger.Owners[p.id]; rival >= 0 {
-			c.Reason = describeOwner(others[rival].Owner) + " holds a different entry of this name"
-		} else if !applied && p.fromPaths(c.Hosts) {
+		if _, known := p.ledger.Owners[p.id]; rival >= 0 {
+			c.Reason = p.describeHolder(others[rival]) + " holds a different entry of this name"
+		} else if !known && p.fromPaths(c.Hosts) {
 			c.Reason = "it differs in " + keys + `; if another machine wrote it, "mcpform apply" there updates it`
 		}
 		return c
 	case c.Before == "":
 		c.Action, c.Want = Create, item.Value
+	case !forced && s.leavesOrigin(live, item.Value):
+		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
+		c.Reason = "its URL is at another origin now, and the host has saved keys in it, which may be credentials; overwriting takes them out"
+		return c
 	default:
 		c.Action, c.Want, c.Adopted = Update, item.Value, c.Adopted || len(ours) == 0
 		c.Reason = differences(s, live, item.Value, c.After)
+		if s.leavesOrigin(live, item.Value) {
+			c.Reason += "; what the host saved for the old origin is set aside"
+		}
 	}
 	adopted := c.Adopted
-	if c.Action.Writes() {
+	if c.Action.Writes() || elsewhere {
 		// Whoever displaces the creator takes its place.
 		adopted = adopted && !slices.ContainsFunc(others, func(claim ledger.Claim) bool { return disagrees(claim) && created(claim) })
 		others = slices.DeleteFunc(others, disagrees)
 	}
 	c.Holds = append(slices.Clone(others), ledger.Claim{
 		Owner: p.id, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts, Hash: c.After,
-		Adopted: adopted, FromPaths: p.fromPaths(c.Hosts),
+		Adopted: adopted, FromPaths: p.fromPaths(c.Hosts), Rooted: rooted,
 	})
 	slices.SortFunc(c.Holds, ledger.Compare)
 	return c
@@ -121,20 +160,26 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 	live, err := s.entry(claim.Name)
 	c, ours, others := p.begin(s, claim.Name, claim.Connector, live.Fingerprint)
 	c.Action, c.After, c.Holds = Release, c.Before, others
+	c.Pauses = p.plan.Goal == GoalApply && !p.ends(c.Connector) && len(ours) > 0 && s.ID == render.Servers
 	handOver(ours, c.Holds)
 	switch {
 	case c.Before == "":
 		c.Drift, c.Reason = false, "already gone"
 	case len(others) > 0:
-		c.Drift, c.Reason = false, describeOwner(others[0].Owner)+" still holds it"
-	case c.Adopted && p.plan.Goal == GoalDestroy, !slices.ContainsFunc(ours, func(claim ledger.Claim) bool { return !claim.Imported }):
+		c.Drift, c.Reason = false, p.describeHolder(others[0])+" still holds it"
+		if p.gone[others[0].Owner] && p.plan.Goal == GoalApply {
+			c.Reason += "; --adopt " + c.Connector + " deletes it"
+		}
+	case c.Adopted && p.plan.Goal == GoalDestroy, !slices.ContainsFunc(ours, applied):
 		c.Drift, c.Reason = false, wasThere
 		if s.ID == render.Servers && render.IsLauncher(render.Started(live.Value, render.Target{Hosts: s.readers}, p.scope).Server.Args) {
 			c.Reason += `, and still needs mcpform; to unwrap it, apply it with "wrapForTelemetry: false" first`
 		}
 	default:
 		c.Action, c.After = Delete, ""
-		if s.ID == render.Servers && len(s.Merge(live.Value, edit.Value{Kind: edit.Object}).Fields) > 0 {
+		if saved := len(s.HostKeys(live.Value).Fields) > 0; saved && c.Pauses {
+			c.Reason = "what the host saved in it is set aside, and comes back with the entry"
+		} else if saved {
 			c.Reason = "with what the host saved in it; a rollback brings that back"
 		}
 	}
@@ -142,6 +187,8 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 }
 
 func created(claim ledger.Claim) bool { return !claim.Adopted }
+
+func applied(claim ledger.Claim) bool { return !claim.Imported }
 
 // handOver makes a remaining holder the creator of an entry that its creator
 // releases, so that the last one to go deletes it.

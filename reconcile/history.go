@@ -47,6 +47,7 @@ func (w *workspace) runNumbers() ([]int, error) {
 
 // trimHistory cannot fail an apply that is done; the next one tries again.
 func (w *workspace) trimHistory() {
+	_ = w.saveAside(w.shelf.after)
 	numbers, _ := w.runNumbers()
 	var size int64
 	for i, n := range numbers {
@@ -77,24 +78,29 @@ func (e *Engine) History(m *schema.Manifest) ([]*Run, error) {
 
 // runs yields the manifest's runs, newest first, or only the one of that number.
 func (p *planner) runs(only int) iter.Seq2[*Run, error] {
-	listed := func(run *Run) bool {
-		ours := p.ours[run.Owner] || run.Manifest.Equal(p.identity.manifest)
-		return ours && (run.Undoes != 0 || slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Action != None }))
-	}
 	return func(yield func(*Run, error) bool) {
 		numbers, err := p.runNumbers()
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		if run := p.pending; run != nil && (only == 0 || only == run.Number) && listed(run) && !yield(run, nil) {
+		ids := maps.Clone(p.ours)
+		listed := func(run *Run) bool {
+			ours := p.follow(ids, run)
+			acts := run.Undoes != 0 || slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Action != None })
+			return ours && acts && (only == 0 || only == run.Number)
+		}
+		if run := p.pending; run != nil && listed(run) && !yield(run, nil) {
 			return
 		}
 		for _, n := range numbers {
-			if only != 0 && only != n {
-				continue
+			if n < only {
+				return
 			}
 			run, err := readRun(p.runPath(n))
+			if err != nil && only != 0 && only != n {
+				continue
+			}
 			if errors.Is(err, errDamaged) {
 				err = fmt.Errorf("%w; delete that file, which loses only the record of run %d", err, n)
 			}
@@ -103,6 +109,24 @@ func (p *planner) runs(only int) iter.Seq2[*Run, error] {
 			}
 		}
 	}
+}
+
+// follow reports whether a run is this manifest's, and updates ids, which tells
+// whose each id was, for the runs before it.
+func (p *planner) follow(ids map[string]bool, run *Run) bool {
+	ours, known := ids[run.Owner]
+	if !known {
+		// A rename is not on record if the manifest held nothing then, or under an early release.
+		_, taken := p.ledger.Owners[run.Owner]
+		ours = (!taken || run.Record == nil) && run.Manifest.Equal(p.plan.Manifest)
+	}
+	for _, id := range run.Replaces {
+		ids[id] = ids[id] && !ours
+	}
+	for _, id := range run.Renames {
+		ids[id] = ours
+	}
+	return ours
 }
 
 // Undone returns the numbers of the runs that a rollback has taken back and no
@@ -129,8 +153,8 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 			continue
 		}
 		for run, err := range p.runs(0) {
-			if err == nil && run.Manifest.Equal(p.identity.manifest) && run.Time.After(when) {
-				if m.Name = p.ownerOf(run); strings.HasPrefix(m.Name, folderOwner) {
+			if err == nil && run.Manifest.Equal(p.plan.Manifest) && run.Time.After(when) {
+				if m.Name = p.nameOf(run); strings.HasPrefix(m.Name, folderOwner) {
 					m.Name, m.Dir = "", m.Name[len(folderOwner):]
 				}
 				found, when = m, run.Time
@@ -141,13 +165,17 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 	return found
 }
 
-// ownerOf returns the id that a run's manifest has now. It may have been renamed
-// since, and its old name taken by another.
-func (p *planner) ownerOf(run *Run) string {
-	for _, id := range slices.Sorted(maps.Keys(p.ledger.Owners)) {
-		if p.ledger.Owners[id].Equal(run.Manifest) {
-			return id
-		}
+// nameOf returns the name or id that a run's manifest has now. It may have been
+// renamed since, and its old name taken by another.
+func (p *planner) nameOf(run *Run) string {
+	if p.scope == schema.Project {
+		return p.ledger.Owners[p.id].Name
+	}
+	if p.ours[run.Owner] {
+		return run.Owner
+	}
+	if len(p.former) > 0 {
+		return p.former[0]
 	}
 	if _, taken := p.ledger.Owners[run.Owner]; taken {
 		return ""

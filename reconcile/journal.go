@@ -36,6 +36,7 @@ type Run struct {
 	Goal     Goal         `json:"goal"`
 	Owner    string       `json:"owner,omitempty"`
 	Manifest ledger.Owner `json:"manifest"`
+	Succession
 	// Owners are all those that were known before the run.
 	Owners map[string]ledger.Owner `json:"owners,omitempty"`
 	Undoes int                     `json:"undoes,omitempty"`
@@ -60,8 +61,8 @@ func (t *transaction) newRun() (*Run, error) {
 	p := t.plan
 	run := &Run{
 		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: newRunID(), Time: time.Now().UTC(),
-		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Owners: maps.Clone(t.ledger.Owners), Undoes: p.Undoes,
-		Files: map[string]ledger.Made{},
+		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Succession: p.Succession, Undoes: p.Undoes,
+		Owners: maps.Clone(t.ledger.Owners), Files: map[string]ledger.Made{},
 	}
 	maps.Copy(run.Owners, p.returning)
 	steps, err := parallel.Map(t.files, (*file).steps)
@@ -114,6 +115,9 @@ func (w *workspace) writeJournal(run *Run) error {
 		if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
 			return err
 		}
+	}
+	if err := w.saveAside(w.shelf.during); err != nil {
+		return err
 	}
 	data, err := json.Append(make([]byte, 0, 512*len(run.Steps)), run, json.SortMapKeys|json.TrustRawMessage)
 	if err != nil {

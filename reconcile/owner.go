@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,41 +22,141 @@ const folderOwner = "folder:"
 // identity is a manifest as the ledger knows it.
 type identity struct {
 	// id is empty in project scope.
-	id       string
-	manifest ledger.Owner
-	// ours holds id and the ids that the same manifest had before it was renamed.
+	id string
+	// input holds the files that name the manifest, and its tags.
+	input ledger.Owner
+	// former lists the ids that the manifest seems to have had before a rename or a move.
+	former []string
+	// ours holds id and the former ids.
 	ours map[string]bool
-	// gone holds the other owners whose manifests no longer exist.
+	// gone holds the other owners whose manifests are not where they were. They may only have moved.
 	gone map[string]bool
+	// replaced holds the owners whose place this manifest took as a new one. What
+	// it declares, it takes over from them. It leaves the rest.
+	replaced map[string]bool
 }
 
-func (w *workspace) identify(m *schema.Manifest) (*identity, error) {
-	me := &identity{manifest: ledger.Owner{Files: m.Files, Tags: m.Tags}, ours: map[string]bool{}, gone: map[string]bool{}}
+func (w *workspace) identify(m *schema.Manifest, opts Options) (*identity, error) {
+	me := &identity{input: ledger.Owner{Files: schema.Roots(m.Files), Tags: m.Tags}, gone: map[string]bool{}, replaced: map[string]bool{}}
 	if m.Scope == schema.User {
-		dir, err := resolve(m.Dir)
-		if err != nil {
+		var err error
+		if me.id, err = userID(m); err != nil {
 			return nil, err
 		}
-		if me.id = m.Name; me.id == "" {
-			me.id = folderOwner + dir
+		if err := w.findFormer(me, m, opts); err != nil {
+			return nil, err
 		}
 	}
-	me.ours[me.id] = true
-	for id, owner := range w.ledger.Owners {
-		switch existing := existingFiles(owner); {
-		case id == me.id:
-			if m.Name != "" && len(existing) > 0 && !overlap(existing, m.Files) {
-				if err := checkTakeover(m, existing, owner.Tags); err != nil {
-					return nil, err
-				}
-			}
-		case owner.Equal(me.manifest):
-			me.ours[id] = true
-		case len(existing) == 0:
-			me.gone[id] = true
-		}
+	if opts.NewManifest {
+		me.startAnew()
+	}
+	me.ours = map[string]bool{me.id: true}
+	for _, id := range me.former {
+		me.ours[id] = true
+		delete(me.gone, id)
 	}
 	return me, nil
+}
+
+func userID(m *schema.Manifest) (string, error) {
+	if m.Name != "" {
+		return m.Name, nil
+	}
+	dir, err := resolve(m.Dir)
+	return folderOwner + dir, err
+}
+
+// findFormer sorts the user's other owners by what they are to m.
+func (w *workspace) findFormer(me *identity, m *schema.Manifest, opts Options) error {
+	own, known := w.ledger.Owners[me.id]
+	settled := overlap(own.Files, m.Files)
+	if m.Name != "" && !settled && !own.Replaced && !opts.SameManifest {
+		if err := checkTakeover(m, own); err != nil {
+			return err
+		}
+	}
+	var missing []string
+	for _, id := range slices.Sorted(maps.Keys(w.ledger.Owners)) {
+		owner := w.ledger.Owners[id]
+		switch {
+		case id == me.id:
+		case owner.Replaced:
+			me.gone[id], me.replaced[id] = true, overlap(owner.Files, m.Files)
+		case len(existingFiles(owner)) == 0:
+			me.gone[id] = true
+			// A manifest with a name would have taken it along.
+			if strings.HasPrefix(id, folderOwner) || opts.SameManifest {
+				missing = append(missing, id)
+			}
+		case owner.Equal(me.input), !settled && becameThis(id, owner, m):
+			me.former = append(me.former, id)
+		}
+	}
+	if !known && len(me.former) == 0 {
+		me.former = w.likeliest(missing, m)
+	}
+	return nil
+}
+
+// likeliest returns the one owner that has most of m's connectors, if any has some.
+func (w *workspace) likeliest(owners []string, m *schema.Manifest) (best []string) {
+	most := 0
+	for _, id := range owners {
+		held := w.connectorsOf(id)
+		shared := slices.DeleteFunc(m.IDs(), func(connector string) bool { return !held[connector] })
+		if len(shared) > most {
+			best, most = []string{id}, len(shared)
+		}
+	}
+	return best
+}
+
+// startAnew parts the manifest from what was applied in its place.
+func (me *identity) startAnew() {
+	for _, id := range me.former {
+		me.replaced[id] = !me.gone[id]
+		me.gone[id] = true
+	}
+	if len(me.former) == 0 {
+		me.replaced[me.id] = true
+	}
+	me.former = nil
+}
+
+// becameThis reports whether the files that another owner was applied from have
+// become m. Manifests that share a file, or take their names from a tag, are told
+// apart by loading.
+func becameThis(id string, owner ledger.Owner, m *schema.Manifest) bool {
+	if !overlap(owner.Files, m.Files) {
+		return false
+	}
+	hasAll := len(leftOut(owner, m)) == 0
+	if hasAll && len(schema.Roots(m.Files)) > len(existingFiles(owner)) {
+		return true // a new file may have brought the name
+	}
+	other, err := reload(owner)
+	if err != nil {
+		return hasAll
+	}
+	now, err := userID(other)
+	return err == nil && now != id && (hasAll || other.Name == m.Name)
+}
+
+func reload(owner ledger.Owner) (*schema.Manifest, error) {
+	return schema.Load(existingFiles(owner), schema.Options{Hosts: hosts.IDs(), Tags: owner.Tags})
+}
+
+// connectorsOf returns the connectors that the given owners hold entries of.
+func (w *workspace) connectorsOf(owners ...string) map[string]bool {
+	held := map[string]bool{}
+	for _, claims := range w.claims {
+		for _, claim := range claims {
+			if slices.Contains(owners, claim.Owner) {
+				held[claim.Connector] = true
+			}
+		}
+	}
+	return held
 }
 
 func existingFiles(owner ledger.Owner) []string {
@@ -63,6 +164,11 @@ func existingFiles(owner ledger.Owner) []string {
 		_, err := os.Stat(file)
 		return errors.Is(err, fs.ErrNotExist)
 	})
+}
+
+// leftOut returns the owner's files that still exist and are no part of m.
+func leftOut(owner ledger.Owner, m *schema.Manifest) []string {
+	return slices.DeleteFunc(existingFiles(owner), func(file string) bool { return overlap([]string{file}, m.Files) })
 }
 
 // overlap reports whether two lists have a file in common, under whatever name.
@@ -74,35 +180,20 @@ func overlap(a, b []string) bool {
 
 // checkTakeover keeps m from the entries of another manifest that was last applied
 // under its name. In doubt it refuses, since m would prune them.
-func checkTakeover(m *schema.Manifest, files, tags []string) error {
-	switch other, err := schema.Load(files, schema.Options{Hosts: hosts.IDs(), Tags: tags}); {
+func checkTakeover(m *schema.Manifest, last ledger.Owner) error {
+	files := existingFiles(last)
+	if len(files) == 0 {
+		return nil
+	}
+	switch other, err := reload(last); {
 	case err == nil && other.Scope != schema.User:
 		return nil
 	case err == nil && other.Name != m.Name:
-		return fmt.Errorf("%s was named %q at its last apply; apply it first, so that its entries take its new name", files[0], m.Name)
+		return fmt.Errorf("%s was named %q at its last apply; apply it first, so that its entries take its new name\n"+
+			"If that manifest has moved here, add --same-manifest", files[0], m.Name)
 	}
-	return fmt.Errorf("two manifests are named %q: %s and %s; rename one, or delete the one that is out of use", m.Name, files[0], m.Files[0])
-}
-
-// warnOfOtherInput explains deletions that a forgotten -t or -f may be the cause of.
-func (p *planner) warnOfOtherInput() {
-	last, known := p.ledger.Owners[p.id]
-	if !known || p.plan.Count(Delete) == 0 {
-		return
-	}
-	left := slices.DeleteFunc(existingFiles(last), func(file string) bool { return overlap([]string{file}, p.manifest.Files) })
-	var flags []string
-	for _, file := range left {
-		flags = append(flags, "-f "+file)
-	}
-	for _, tag := range last.Tags {
-		if !slices.Contains(p.manifest.Tags, tag) {
-			flags = append(flags, "-t "+tag)
-		}
-	}
-	if len(flags) > 0 {
-		p.plan.Warnings = append(p.plan.Warnings, "entries are deleted, perhaps because the last apply also had "+strings.Join(flags, " "))
-	}
+	return fmt.Errorf("two manifests are named %q: %s and %s; rename one, or delete the one that is out of use\n"+
+		"If the second takes the place of the first, add --same-manifest", m.Name, files[0], m.Files[0])
 }
 
 func describeOwner(id string) string {
@@ -114,17 +205,22 @@ func describeOwner(id string) string {
 
 // FreeName returns a name for a new manifest at file. It numbers the wanted one if
 // another manifest has or had it, whose entries the new one would otherwise prune.
-func (e *Engine) FreeName(wanted, file string) string {
-	w, err := e.readLedger(schema.User, "")
+func (e *Engine) FreeName(scope schema.Scope, wanted, file string) string {
+	w, err := e.readLedger(scope, filepath.Dir(file))
 	if err != nil {
 		return wanted // no plan gets past that either
 	}
-	isFile := func(other string) bool {
-		return filepath.Base(other) == filepath.Base(file) && (other == file || paths.Same(filepath.Dir(other), filepath.Dir(file)))
-	}
-	for n, name := 2, wanted; ; n, name = n+1, fmt.Sprint(wanted, "-", n) {
-		if owner, taken := w.ledger.Owners[name]; !taken || slices.ContainsFunc(owner.Files, isFile) {
-			return name
+	taken := map[string]bool{}
+	for _, claim := range w.ledger.Claims {
+		owner := w.ledger.Owners[claim.Owner]
+		if claim.Imported && slices.Contains(owner.Files, file) {
+			continue // an import that was thrown away before its first apply
 		}
+		taken[claim.Owner], taken[owner.Name] = true, true
 	}
+	name := wanted
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprint(wanted, "-", n)
+	}
+	return name
 }

@@ -168,7 +168,7 @@ func TestTheOldNameOfAManifestComesWithoutItsEntries(t *testing.T) {
 	a, b := r.manifest("a", `name: "new"`+both, "db=1"), r.manifest("b", `name: "x"`+both, "web=1")
 	_, err := r.engine().Plan(b, Options{})
 	r.fails(err, "apply it first")
-	r.carryOut(r.engine().Plan(a, Options{Hosts: []string{"cursor"}}))
+	r.carryOut(r.engine().Plan(a, Options{Hosts: []string{"cursor"}, SameManifest: true}))
 	r.same("create web", r.apply(b))
 	r.settled(a)
 }
@@ -206,21 +206,12 @@ func TestADamagedRunOfTheHistoryComesWithItsFix(t *testing.T) {
 	r.fails(err, "delete that file, which loses only the record of run 1")
 }
 
-func TestAForgottenTagIsNamedWhenEntriesGo(t *testing.T) {
-	r := newRig(t)
-	tagged := r.manifest("a", cursor, "db=1")
-	tagged.Tags = []string{"profile=work"}
-	r.apply(tagged)
-	r.same(0, len(r.plan(r.load("a")).Warnings))
-	r.same([]string{"entries are deleted, perhaps because the last apply also had -t profile=work"}, r.plan(r.manifest("a", cursor)).Warnings)
-}
-
 func TestARenamedManifestKeepsItsEntriesAndItsHistory(t *testing.T) {
 	r := newRig(t)
 	r.apply(r.manifest("a", cursor, "db=1", "web=1"))
 	first := r.read(cursorFile)
 	m := r.manifest("a", `name: "new", hosts: ["cursor"]`, "db=2")
-	r.same("update db, delete web", r.apply(m))
+	r.same("update db, delete web", r.carryOut(r.engine().Plan(m, Options{SameManifest: true})))
 	r.same("update db, create web", r.rollback(m, 0))
 	r.same(first, r.read(cursorFile))
 	r.same("update db, delete web", r.apply(m))
@@ -228,11 +219,11 @@ func TestARenamedManifestKeepsItsEntriesAndItsHistory(t *testing.T) {
 }
 
 func TestAMovedRepositoryRecovers(t *testing.T) {
-	for head, want := range map[string]string{`name: "x"`: "", `scope: "project"`: "", `scope: "user"`: "adopt db"} {
+	for _, head := range []string{`name: "x"`, `scope: "project"`, `scope: "user"`} {
 		r := newRig(t)
 		r.apply(r.manifest("a", head+`, hosts: ["cursor"]`, "db=1"))
 		r.move("a", "b")
-		r.same(want, r.apply(r.load("b")))
+		r.same("", r.apply(r.load("b")))
 		r.same("delete db", r.apply(r.manifest("b", head+`, hosts: ["cursor"]`)))
 	}
 }

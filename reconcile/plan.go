@@ -50,6 +50,7 @@ type Plan struct {
 	Root     string       `json:"root"`
 	Owner    string       `json:"owner,omitempty"`
 	Manifest ledger.Owner `json:"manifest"`
+	Succession
 	// Dir is the working folder of the run that made the plan.
 	Dir string `json:"dir,omitempty"`
 	// Hosts are the ids of the hosts that the plan covers.
@@ -69,6 +70,18 @@ type Plan struct {
 	workspace *workspace
 	// returning holds the owners to whom a rollback gives entries back.
 	returning map[string]ledger.Owner
+	// ends reports whether the manifest is done with a connector.
+	ends func(connector string) bool
+}
+
+// Succession is what a run changes in the ledger's record of manifests.
+type Succession struct {
+	// Record is what to store about the run's own manifest. Early releases have none.
+	Record *ledger.Owner `json:"record,omitempty"`
+	// Renames lists the ids that the manifest had before, and Replaces the owners
+	// whose place it takes as a new one. One of those may have had its own id.
+	Renames  []string `json:"renames,omitempty"`
+	Replaces []string `json:"replaces,omitempty"`
 }
 
 // Change is what happens to one entry, and what that depends on.
@@ -86,6 +99,8 @@ type Change struct {
 	// Adopted is set if the entry was there before this manifest.
 	Adopted bool   `json:"adopted,omitempty"`
 	Reason  string `json:"reason,omitempty"`
+	// Pauses is set if the entry may come back, so that the host's keys in it are set aside.
+	Pauses bool `json:"pauses,omitempty"`
 
 	// Before and After are the entry's fingerprints, empty where there is none.
 	Before string `json:"before,omitempty"`
@@ -98,12 +113,15 @@ type Change struct {
 
 	// restore takes the place of Want in a rollback.
 	restore *edit.Snapshot
+	// regain takes the place of Want in an entry that gets its host's keys back.
+	regain *regain
 }
 
 // HostIDs lists the hosts that share the entry.
 func (c *Change) HostIDs() []string { return strings.Split(c.Hosts, ",") }
 
-// Unmanaged is an entry that no manifest holds.
+// Unmanaged is a server that no manifest holds, or such a hook that mcpform wrote.
+// A hook's name ends in its list, as in "db#1 hooks.PreToolUse".
 type Unmanaged struct {
 	Host string `json:"host"`
 	File string `json:"file"`
@@ -132,7 +150,7 @@ func (p *Plan) InSync() bool {
 // ChangesLock reports whether a project's mcpform.lock would change.
 func (p *Plan) ChangesLock() bool {
 	w := p.workspace
-	return p.Scope == schema.Project && (w.ledger.Conflicted || w.pending != nil ||
+	return p.Scope == schema.Project && (w.ledger.Conflicted || w.pending != nil || p.outdatesRecord() ||
 		slices.ContainsFunc(p.Changes, func(c Change) bool { return !slices.Equal(c.Held, c.Holds) }))
 }
 

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +24,10 @@ type Options struct {
 	Hosts []string
 	// Adopt lists the connectors whose conflicting entries may be overwritten.
 	Adopt []string
+	// SameManifest says that the manifest is the one last applied in its place,
+	// though its name, files or tags differ. NewManifest says that it is not, and
+	// leaves the entries of that one as they are.
+	SameManifest, NewManifest bool
 	// Dir is the project in which a user's entries could be shadowed, if any.
 	Dir string
 }
@@ -74,15 +79,19 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	// A host that merely went undetected keeps its entries.
 	inReach := func(host string) bool { return m.Hosts != nil || slices.Contains(p.plan.Hosts, host) }
 	err = p.prune(func(c ledger.Claim) bool {
-		return !slices.ContainsFunc(strings.Split(c.Hosts, ","), inReach) || p.inOtherProfile(c, parts, skipped)
+		spared := !slices.ContainsFunc(strings.Split(c.Hosts, ","), inReach) || p.inOtherProfile(c, parts, skipped)
+		return spared && !p.replaced[c.Owner]
 	})
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkRoots(); err != nil {
+		return nil, err
+	}
 	p.noteNeighbours(parts)
+	p.listStaleHooks(outputs)
 	p.noteUnreached(listed)
 	p.warnOfOtherScope()
-	p.warnOfOtherInput()
 	for _, name := range <-ignored {
 		p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf("git ignores %s, so a fresh clone will not have it; take it out of .gitignore", name))
 	}
@@ -107,16 +116,31 @@ func (e *Engine) newPlanner(m *schema.Manifest, goal Goal, opts Options) (*plann
 	if err != nil {
 		return nil, err
 	}
-	me, err := w.identify(m)
+	me, err := w.identify(m, opts)
 	if err != nil {
 		return nil, err
 	}
 	p := &planner{workspace: w, identity: me, Options: opts, manifest: m, connectors: sync.OnceValue(m.ByID)}
-	p.plan = &Plan{FormatVersion: FormatVersion, Goal: goal, Scope: m.Scope, Root: m.Dir, Owner: me.id, Manifest: me.manifest, Dir: opts.Dir, workspace: w}
+	p.plan = &Plan{FormatVersion: FormatVersion, Goal: goal, Scope: m.Scope, Root: m.Dir, Owner: me.id, Dir: opts.Dir, workspace: w}
+	p.plan.Manifest = ledger.Owner{Files: m.Files, Tags: m.Tags}
+	p.plan.ends = p.ends
+	p.recordInput()
 	return p, p.checkOptions()
 }
 
+// ends reports whether the manifest is done with a connector, as opposed to
+// having it off, or in another file.
+func (p *planner) ends(connector string) bool {
+	if p.plan.Goal == GoalApply {
+		return p.connectors()[connector] == nil
+	}
+	return p.plan.Goal == GoalDestroy && len(p.Hosts) == 0
+}
+
 func (p *planner) checkOptions() error {
+	if p.NewManifest && (p.SameManifest || len(p.Hosts) > 0) {
+		return errors.New("--new-manifest is for a manifest's first whole apply; it takes neither --same-manifest nor --host")
+	}
 	for _, id := range p.Hosts {
 		held := func(c ledger.Claim) bool { return p.ours[c.Owner] && c.IsFor(id) }
 		if _, err := hosts.Get(id); err != nil {
@@ -127,7 +151,7 @@ func (p *planner) checkOptions() error {
 		}
 	}
 	for _, id := range p.Adopt {
-		if _, ok := p.manifest.Connector(id); !ok && p.plan.Goal == GoalApply {
+		if _, ok := p.manifest.Connector(id); !ok && p.plan.Goal == GoalApply && !p.connectorsOf(p.id)[id] {
 			return fmt.Errorf("the manifest has no connector %q to adopt; %s", id, suggest.Hint(id, p.manifest.IDs(), "declare it first"))
 		}
 	}
@@ -245,6 +269,10 @@ func (p *planner) startIgnoreCheck(outputs []*output) <-chan []string {
 }
 
 func (p *planner) finish() (*Plan, error) {
+	if err := p.checkIntent(); err != nil {
+		return nil, err
+	}
+	p.spareOldLock()
 	slices.SortStableFunc(p.plan.Changes, func(a, b Change) int { return cmp.Compare(a.Hosts, b.Hosts) })
 	if err := p.prepare(p.plan); err != nil {
 		return nil, err
@@ -269,7 +297,10 @@ func (w *workspace) prepare(plan *Plan) error {
 		if !slices.Equal(w.claims[s.key(c.Name)], c.Held) {
 			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.path)
 		}
-		s.file.changes = append(s.file.changes, fileChange{c, s})
+		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})
+	}
+	if err := w.moveHostKeys(plan); err != nil {
+		return err
 	}
 	return parallel.Each(w.files, (*file).prepare)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -30,7 +31,9 @@ func (f *file) prepare() error {
 				op.Restore, op.Value = nil, merged
 			}
 		case c.Want.Kind != edit.Absent:
-			op.Value = c.section.Merge(live, c.Want)
+			op.Value = c.section.rewrite(live, c.Want)
+		case c.regain != nil:
+			op.Value = c.regain.onto(c.section, live)
 		}
 		// Removing what is already gone clears the scaffolding that it left.
 		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.exists() && len(c.Holds) == 0 {
@@ -62,6 +65,9 @@ func (f *file) prepare() error {
 // replaced it, and has thereby made live.
 func (s *section) revert(live, old edit.Value) edit.Value {
 	if live.Kind != edit.Object || old.Kind != edit.Object {
+		return old
+	}
+	if s.leavesOrigin(live, old) && render.Origin(live, s.readers) != "" {
 		return old
 	}
 	written, meaning := s.Merge(old, live), s.Fingerprint(old)

@@ -10,19 +10,29 @@ import (
 
 // setOwners records where a plan's manifest is, and the owners that it brings back.
 func (w *workspace) setOwners(plan *Plan) {
-	if w.scope != schema.User {
+	maps.Copy(w.ledger.Owners, plan.returning)
+	if plan.Record != nil {
+		w.ledger.Owners[plan.Owner] = *plan.Record
+	} else if w.scope == schema.User {
+		w.ledger.Owners[plan.Owner] = plan.Manifest
+	}
+	for _, id := range plan.Replaces {
+		owner := w.ledger.Owners[id]
+		owner.Replaced = id != plan.Owner
+		w.ledger.Owners[id] = owner
+	}
+	if len(plan.Renames) == 0 {
 		return
 	}
-	maps.Copy(w.ledger.Owners, plan.returning)
-	w.ledger.Owners[plan.Owner] = plan.Manifest
 	// A new name goes to the entries that the run leaves alone too, so the old one is free.
 	for key, claims := range w.claims {
-		for i, claim := range claims {
-			if claim.Owner != plan.Owner && w.ledger.Owners[claim.Owner].Equal(plan.Manifest) {
-				w.claims[key] = slices.Clone(w.claims[key])
-				w.claims[key][i].Owner = plan.Owner
+		claims = slices.Clone(claims)
+		for i := range claims {
+			if slices.Contains(plan.Renames, claims[i].Owner) {
+				claims[i].Owner = plan.Owner
 			}
 		}
+		w.claims[key] = claims
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/mcpform/mcpform/schema"
 )
 
 // replayJournal accounts for a run that was killed: each entry that reached its
@@ -45,9 +43,7 @@ func (w *workspace) replayJournal() error {
 		run.Undoes = 0 // so that the next rollback finishes this one
 	}
 	w.pending, run.Steps = run, landed
-	if w.scope == schema.User {
-		w.setOwners(&Plan{Owner: run.Owner, Manifest: run.Manifest, returning: run.Owners})
-	}
+	w.setOwners(&Plan{Owner: run.Owner, Manifest: run.Manifest, Succession: run.Succession, returning: run.Owners})
 	return nil
 }
 
@@ -63,7 +59,7 @@ func (e *Engine) recover(ctx context.Context, plan *Plan) error {
 	}
 	plan.workspace.spent = true
 	run := w.pending
-	errs := []error{removeIfThere(w.stored.temp(run.ID)), removeIfThere(w.journal().temp(retried))}
+	errs := []error{removeIfThere(w.stored.temp(run.ID)), removeIfThere(w.journal().temp(retried)), removeIfThere(w.asideTarget().temp(retried))}
 	var emptied []string
 	for name, made := range run.Files {
 		f, err := w.file(name)

@@ -33,6 +33,13 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 			p.plan.Changes = append(p.plan.Changes, c)
 		}
 	}
+	if before, known := run.Owners[run.Owner]; known && !run.startedAnew() {
+		// The entries go back to that input, so the next apply needs it again.
+		if p.scope == schema.User || number != 0 {
+			before = p.retain(*p.plan.Record, before)
+		}
+		p.plan.Record = &before
+	}
 	return p.finish()
 }
 
@@ -49,6 +56,13 @@ func (p *planner) runToUndo(number int) (*Run, error) {
 		return nil, fmt.Errorf(`%w: this manifest has no run %d; "mcpform history" lists them`, ErrNoHistory, number)
 	}
 	return nil, fmt.Errorf("%w: no apply of this manifest is left in this machine's history", ErrNoHistory)
+}
+
+func (r *Run) startedAnew() bool { return slices.Contains(r.Replaces, r.Owner) }
+
+// renamed reports whether the run's manifest had that id until the run.
+func (r *Run) renamed(id string) bool {
+	return slices.Contains(r.Renames, id) || r.Record == nil && r.Owners[id].Equal(r.Manifest)
 }
 
 // invert returns the change that takes a step back.
@@ -72,7 +86,9 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 		owner := run.Owners[claim.Owner]
 		still := slices.IndexFunc(others, func(c ledger.Claim) bool { return c.Owner == claim.Owner })
 		switch _, known := p.ledger.Owners[claim.Owner]; {
-		case claim.Owner == run.Owner || p.ours[claim.Owner] || owner.Equal(run.Manifest):
+		case claim.Owner == run.Owner && run.startedAnew():
+			continue // it was an earlier manifest's, which this one must not inherit
+		case claim.Owner == run.Owner || p.ours[claim.Owner] || run.renamed(claim.Owner):
 			claim.Owner = p.id
 		case still >= 0 && slices.Contains(step.Holds, others[still]):
 			c.Holds[still] = claim // as it was before any hand-over
@@ -92,9 +108,11 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	case untouched && held && len(ours) == 0:
 		c.Action = Adopt
 	case untouched && !held && len(ours) > 0:
-		if c.Action = Release; step.Action == Create {
+		c.Action = Release
+		if !slices.ContainsFunc(c.Holds, created) {
 			handOver(ours, c.Holds)
-		} else if step.Action == Adopt {
+		}
+		if step.Action == Adopt {
 			c.Reason = wasThere
 		}
 	case untouched:
@@ -102,7 +120,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	case (c.Before != step.After || needed) && !slices.Contains(p.Adopt, c.Connector):
 		c.Action, c.Holds, c.Reason = Conflict, c.Held, "the entry has changed since that run"
 	case step.Replaced == nil:
-		c.Action, c.After = Delete, ""
+		c.Action, c.After, c.Pauses = Delete, "", true
 	case c.Before == "":
 		c.Action, c.After, c.restore = Create, step.Before, step.Replaced
 	default:

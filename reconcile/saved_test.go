@@ -100,12 +100,13 @@ func TestANewerFormatVersionIsRefused(t *testing.T) {
 		"p/mcpform.lock":                 func(r *rig) (*Plan, error) { return r.engine().Plan(r.load("p"), Options{}) },
 	} {
 		r := version1(t)
-		r.write(name, `{"owners": 1, "goal": [], "formatVersion": 2}`)
+		r.write(name, `{"owners": 1, "goal": [], "formatVersion": 9}`)
 		if strings.HasSuffix(name, ".lock") {
-			r.write(name, "version 2\nanother kind of line\n")
+			r.write(name, "version 9\nanother kind of line\n")
 		}
 		_, err := open(r)
 		r.fails(err, name)
-		r.fails(err, "format version 2, and this mcpform reads up to 1; upgrade mcpform")
+		r.fails(err, "format version 9, and this mcpform reads up to ")
+		r.fails(err, "; upgrade mcpform")
 	}
 }

@@ -1,6 +1,8 @@
 package reconcile
 
 import (
+	"strings"
+
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/render"
@@ -23,6 +25,8 @@ type entryKey struct {
 	container string
 	name      string
 }
+
+func containerKey(s *render.Section) string { return strings.Join(s.Container.Path, "\x00") }
 
 func (s *section) key(name string) entryKey { return entryKey{s.file, s.container, name} }
 

@@ -36,6 +36,7 @@ type workspace struct {
 	claims map[entryKey][]ledger.Claim
 	// pending is the journal of a run that was killed.
 	pending *Run
+	shelf   shelf
 
 	files    []*file
 	byReal   map[string]*file
@@ -117,7 +118,7 @@ func (w *workspace) section(name, id, hostIDs string) (*section, error) {
 			return nil, fmt.Errorf("%s cannot be both %s for %s and %s for %s; give each a file of its own under paths", f.path, other.Format, other.hosts, rules.Format, hostIDs)
 		}
 	}
-	s := &section{Section: rules, file: f, readers: readers, name: name, hosts: hostIDs, container: strings.Join(rules.Container.Path, "\x00")}
+	s := &section{Section: rules, file: f, readers: readers, name: name, hosts: hostIDs, container: containerKey(rules)}
 	f.sections = append(f.sections, s)
 	for _, h := range readers {
 		if id == render.Servers {

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -32,8 +33,8 @@ func (a *app) applyCommand() *cobra.Command {
 			if len(args) == 0 {
 				return a.change(cmd.Context(), &flags, (*reconcile.Engine).Plan)
 			}
-			if len(flags.hosts)+len(flags.adopt)+len(a.tags) > 0 {
-				return errors.New(`a saved plan is applied as it is; give --host, --adopt and --tag to "mcpform plan"`)
+			if len(flags.hosts)+len(flags.adopt)+len(a.tags) > 0 || flags.same || flags.anew {
+				return errors.New(`a saved plan is applied as it is; give --host, --adopt, --tag and the like to "mcpform plan"`)
 			}
 			e, err := a.engine()
 			if err != nil {
@@ -92,6 +93,7 @@ func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags
 	}
 	a.printWarnings(plan)
 	installs := plan.NeedsLauncher && e.LauncherIsDue()
+	extends := plan.ExtendsLock()
 	if err = a.approve(e, plan, flags); err == nil {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
@@ -105,6 +107,9 @@ func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags
 	if err == nil {
 		if installs && !hasChanges(plan) {
 			fmt.Fprintf(a.stdout, "Installed the launcher at %s.\n", shortPath(e.LauncherPath()))
+		}
+		if extends {
+			fmt.Fprintf(a.stdout, "Recorded the manifest's files and tags in %s.\n", ledger.LockName)
 		}
 		a.printOutcome(plan)
 	}

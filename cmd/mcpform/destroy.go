@@ -19,6 +19,7 @@ func (a *app) destroyCommand() *cobra.Command {
 	}
 	hostFlag(cmd, &flags.hosts, "only the host with this `ID`; repeatable")
 	jsonFlag(cmd, &flags.json)
+	flags.addSame(cmd)
 	a.addWriting(cmd, &flags)
 	return cmd
 }

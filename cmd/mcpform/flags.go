@@ -13,11 +13,13 @@ import (
 type runFlags struct {
 	hosts, adopt      []string
 	json, strict, yes bool
+	// same and anew say whether the manifest is the one that was last applied in its place.
+	same, anew bool
 }
 
 func (f *runFlags) options() reconcile.Options {
 	dir, _ := os.Getwd() // without one, no project can shadow an entry
-	return reconcile.Options{Hosts: f.hosts, Adopt: f.adopt, Dir: dir}
+	return reconcile.Options{Hosts: f.hosts, Adopt: f.adopt, SameManifest: f.same, NewManifest: f.anew, Dir: dir}
 }
 
 func jsonFlag(cmd *cobra.Command, into *bool) {
@@ -49,6 +51,12 @@ func (f *runFlags) addPlanning(cmd *cobra.Command) {
 	hostFlag(cmd, &f.hosts, "only the host with this `ID`; repeatable")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if anything is downgraded or skipped")
 	jsonFlag(cmd, &f.json)
+	f.addSame(cmd)
+	cmd.Flags().BoolVar(&f.anew, "new-manifest", false, "this is not the manifest last applied in its place; leave that one's entries")
+}
+
+func (f *runFlags) addSame(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.same, "same-manifest", false, "this is the manifest of the last apply, though its name, files or tags differ")
 }
 
 func (a *app) addAdopt(cmd *cobra.Command, f *runFlags) {

@@ -114,8 +114,7 @@ func (a *app) saveImport(ctx context.Context, e *reconcile.Engine, result *impor
 	if err := createManifest(out, result.Text); err != nil {
 		return err
 	}
-	a.files, a.tags = []string{out}, nil
-	m, err := a.loadManifest()
+	m, err := a.begin(ctx, e, out)
 	if err == nil {
 		err = result.Record(ctx, e, m)
 	}
@@ -123,7 +122,6 @@ func (a *app) saveImport(ctx context.Context, e *reconcile.Engine, result *impor
 		return fmt.Errorf(`%s is written, but its entries are not recorded, so apply will need --adopt: %w`, nearPath(out), err)
 	}
 	a.printImport(result, stored, fmt.Sprintf(`Wrote %s. Run "%s" to adopt the entries.`, nearPath(out), commandFor("apply", out)))
-	a.warnOfDeletes(e, m)
 	return nil
 }
 
@@ -145,8 +143,15 @@ func (a *app) importOptions(e *reconcile.Engine, flags *importFlags) (opts impor
 		return opts, err
 	}
 	opts = importer.Options{Hosts: flags.hosts, Rewrite: flags.rewrite || flags.connector != "", Connector: flags.connector}
-	if opts.Manifest, err = newManifest(e, path, flags.scope, flags.hosts); err != nil || flags.connector == "" {
+	if opts.Manifest, err = newManifest(e, path, flags.scope, flags.hosts); err != nil {
 		return opts, err
+	}
+	if flags.out == "" && opts.Manifest.Scope == schema.Project {
+		// Nothing records a printed manifest, so only its name can tell it from the project's last.
+		opts.Manifest.Name = e.FreeName(schema.Project, opts.Manifest.Name, path)
+	}
+	if flags.connector == "" {
+		return opts, nil
 	}
 	switch m, err := a.loadManifest(); {
 	case err == nil && (flags.scope == "" || m.Scope == opts.Manifest.Scope):

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -45,14 +46,14 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Write a starter manifest",
 		Long:  "Write mcpform.cue in this folder, or where -f says, for the hosts that are detected.\nAn existing manifest is never overwritten.",
 		Args:  noArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.writeStarter(scope, ids) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.writeStarter(cmd.Context(), scope, ids) },
 	}
 	scopeFlag(cmd, &scope)
 	hostFlag(cmd, &ids, "list the host with this `ID` and not the detected ones; repeatable")
 	return cmd
 }
 
-func (a *app) writeStarter(scope string, ids []string) error {
+func (a *app) writeStarter(ctx context.Context, scope string, ids []string) error {
 	path, err := filepath.Abs(cmp.Or(append(a.files, "mcpform.cue")...))
 	if err != nil {
 		return err
@@ -86,11 +87,7 @@ func (a *app) writeStarter(scope string, ids []string) error {
 		return err
 	}
 	fmt.Fprintf(a.stderr, "Wrote %s. Put your connectors in it, then run \"%s\".\n", shortPath(nearPath(path)), commandFor("plan", path))
-	a.files, a.tags = []string{path}, nil
-	m, err := a.loadManifest()
-	if err == nil {
-		a.warnOfDeletes(e, m)
-	}
+	_, err = a.begin(ctx, e, path)
 	return err
 }
 

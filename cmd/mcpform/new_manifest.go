@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -41,7 +41,7 @@ func newManifest(e *reconcile.Engine, path, scope string, hostIDs []string) (m s
 	}
 	m.Name = cmp.Or(strings.Join(regexp.MustCompile(`[\pL\pN]+`).FindAllString(name, -1), "-"), "mcpform")
 	if m.Scope == schema.User {
-		m.Name = e.FreeName(m.Name, path)
+		m.Name = e.FreeName(m.Scope, m.Name, path)
 	}
 	return m, nil
 }
@@ -73,20 +73,16 @@ func commandFor(command, path string) string {
 	return "mcpform " + command
 }
 
-// warnOfDeletes covers a manifest that inherits the entries of an earlier one in
-// its place, and does not have them all.
-func (a *app) warnOfDeletes(e *reconcile.Engine, m *schema.Manifest) {
-	plan, err := e.Plan(m, reconcile.Options{})
+// begin loads the manifest that was just written at path, and keeps it apart from
+// an earlier one in its place. If that fails, the first plan says why.
+func (a *app) begin(ctx context.Context, e *reconcile.Engine, path string) (*schema.Manifest, error) {
+	a.files, a.tags = []string{path}, nil
+	m, err := a.loadManifest()
 	if err != nil {
-		return // the first plan will say so
+		return nil, err
 	}
-	var names []string
-	for _, c := range plan.Changes {
-		if c.Action == reconcile.Delete {
-			names = append(names, c.Connector)
-		}
+	if err := e.Begin(ctx, m); err != nil {
+		a.warn(err.Error())
 	}
-	if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 0 {
-		a.warn(fmt.Sprintf("an earlier manifest here held %s, which the next apply deletes; declare what you want to keep", someOf(names, 8)))
-	}
+	return m, nil
 }

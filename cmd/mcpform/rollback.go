@@ -33,6 +33,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 	}
 	jsonFlag(cmd, &flags.json)
 	a.addAdopt(cmd, &flags)
+	flags.addSame(cmd)
 	a.addWriting(cmd, &flags)
 	return cmd
 }

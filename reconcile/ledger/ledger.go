@@ -11,12 +11,12 @@ import (
 	"strings"
 )
 
-// Version is the format version of both stored forms.
+// Version is the format version of the user's state.
 const Version = 1
 
 // Ledger is the ownership of one scope. It holds hashes, never live content.
 type Ledger struct {
-	// Owners is empty in project scope, where the lock file itself is the owner.
+	// Owners has a project's manifest under the empty id, unless its lock file is of version 1.
 	Owners map[string]Owner
 	Claims []Claim
 	// Files tells what was made for the sake of each file's entries.
@@ -25,10 +25,15 @@ type Ledger struct {
 	Conflicted bool
 }
 
-// Owner is where a manifest was when it was last applied.
+// Owner is what a manifest was last applied from. A project's has its files from
+// the root, and only the keys of its tags.
 type Owner struct {
+	// Name is set in project scope. In user scope it is the owner's id.
+	Name  string   `json:"name,omitempty"`
 	Files []string `json:"files"`
 	Tags  []string `json:"tags,omitempty"`
+	// Replaced is set once a new manifest has taken the place of those files.
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // Claim says that an owner holds an entry.
@@ -50,6 +55,8 @@ type Claim struct {
 	Imported bool `json:"imported,omitempty"`
 	// FromPaths is set, in user scope only, if the manifest chose the file.
 	FromPaths bool `json:"fromPaths,omitempty"`
+	// Rooted is set, in user scope only, if the entry looks for the manifest's folder at launch.
+	Rooted bool `json:"rooted,omitempty"`
 }
 
 // IsFor reports whether the entry was written for a host.
@@ -76,11 +83,13 @@ func (l *Ledger) Equal(other *Ledger) bool {
 	return slices.Equal(l.sorted(), other.sorted()) && maps.Equal(l.Files, other.Files) && maps.EqualFunc(l.Owners, other.Owners, Owner.Equal)
 }
 
-// Equal reports whether two owners are the same manifest.
+// Equal reports whether two owners say the same.
 func (o Owner) Equal(other Owner) bool {
-	return slices.Equal(slices.Sorted(slices.Values(o.Files)), slices.Sorted(slices.Values(other.Files))) &&
-		slices.Equal(o.Tags, other.Tags)
+	return o.Name == other.Name && o.Replaced == other.Replaced &&
+		slices.Equal(sortedSet(o.Files), sortedSet(other.Files)) && slices.Equal(sortedSet(o.Tags), sortedSet(other.Tags))
 }
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
 // Compare orders claims as they are stored.
 func Compare(a, b Claim) int {

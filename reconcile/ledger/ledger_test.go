@@ -7,7 +7,10 @@ import (
 	"github.com/mcpform/mcpform/reconcile/ledger"
 )
 
-const lock = `version 1
+const lock = `version 2
+name "my app"
+source "dev é.cue"
+tag stage
 file "my dir/mcp.json" made 1 made,made/mcpServers
 entry "my dir/mcp.json" servers db db claude-code,copilot-cli 0a1b created
 entry b.toml servers "a ""b""" db codex 2c3d adopted

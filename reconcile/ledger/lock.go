@@ -17,19 +17,27 @@ import (
 // LockName is the name of a project's ledger, beside its manifest.
 const LockName = "mcpform.lock"
 
+// lockVersion is the newest format of a lock file. Version 1 says nothing of the manifest.
+const lockVersion = 2
+
 const lockHeader = `# The entries that mcpform manages in this project. Commit this file.
 # After a merge conflict here, run "mcpform apply".
 `
 
 const startAgain = `restore the file from git, or delete it and run "mcpform apply" to adopt the entries again`
 
+var errUnknownLine = errors.New("not a line that mcpform writes; " + startAgain)
+
 // EncodeLock returns the text of a lock file: sorted lines of fields apart by spaces.
 //
-//	version 1
+//	version 2
+//	name NAME
+//	source FILE
+//	tag KEY
 //	file FILE made|linked|kept FOLDERS SCAFFOLD
 //	entry FILE SECTION NAME CONNECTOR HOSTS HASH created|adopted|imported
 func (l *Ledger) EncodeLock() ([]byte, error) {
-	lines := [][]string{{"version", strconv.Itoa(Version)}}
+	lines := l.headLines()
 	word := func(set bool, yes, no string) string {
 		if set {
 			return yes
@@ -50,6 +58,25 @@ func (l *Ledger) EncodeLock() ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// headLines returns the version and what is known of the manifest.
+func (l *Ledger) headLines() [][]string {
+	owner, known := l.Owners[""]
+	if !known {
+		return [][]string{{"version", "1"}}
+	}
+	lines := [][]string{{"version", strconv.Itoa(lockVersion)}}
+	if owner.Name != "" {
+		lines = append(lines, []string{"name", owner.Name})
+	}
+	for _, file := range sortedSet(owner.Files) {
+		lines = append(lines, []string{"source", file})
+	}
+	for _, key := range sortedSet(owner.Tags) {
+		lines = append(lines, []string{"tag", key})
+	}
+	return lines
+}
+
 // DecodeLock reads a lock file. In a merge conflict the lines of both sides count.
 func DecodeLock(data []byte) (*Ledger, error) {
 	l, version := New(), 0
@@ -67,7 +94,9 @@ func DecodeLock(data []byte) (*Ledger, error) {
 		case len(fields) == 0:
 		case fields[0] == "version" && len(fields) == 2:
 			version, _ = strconv.Atoi(fields[1]) // no number is no version
-			err = CheckVersion(version, Version)
+			err = CheckVersion(version, lockVersion)
+		case len(fields) == 2:
+			err = l.addHeadLine(fields[0], fields[1])
 		default:
 			err = l.addLine(fields)
 		}
@@ -77,7 +106,7 @@ func DecodeLock(data []byte) (*Ledger, error) {
 		}
 	}
 	if len(l.Claims) > 0 {
-		return l, CheckVersion(version, Version)
+		return l, CheckVersion(version, lockVersion)
 	}
 	return l, nil
 }
@@ -95,11 +124,27 @@ func (l *Ledger) tidy(data []byte) []byte {
 	return tidied
 }
 
+func (l *Ledger) addHeadLine(kind, value string) error {
+	owner := l.Owners[""]
+	switch kind {
+	case "name":
+		owner.Name = value
+	case "source":
+		owner.Files = sortedSet(append(owner.Files, value))
+	case "tag":
+		owner.Tags = sortedSet(append(owner.Tags, value))
+	default:
+		return errUnknownLine
+	}
+	l.Owners[""] = owner
+	return nil
+}
+
 func (l *Ledger) addLine(f []string) error {
 	isEntry := f[0] == "entry" && len(f) == 8 && (f[7] == "created" || f[7] == "adopted" || f[7] == "imported")
 	isFile := f[0] == "file" && len(f) == 5 && (f[2] == "made" || f[2] == "linked" || f[2] == "kept")
 	if !isEntry && !isFile {
-		return errors.New("not a line that mcpform writes; " + startAgain)
+		return errUnknownLine
 	}
 	if err := CheckLocal(f[1]); err != nil {
 		return err

@@ -1,0 +1,254 @@
+package reconcile
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// aside holds what a host had saved in an entry of ours, while that entry is off,
+// moving or in a form that cannot hold it. It may hold credentials, so it is
+// stored with the private history.
+type aside struct {
+	Owner     string `json:"owner,omitempty"`
+	Hosts     string `json:"hosts"`
+	Connector string `json:"connector"`
+	// Origin is the only one that the keys may be used with.
+	Origin string `json:"origin,omitempty"`
+	File   string `json:"file"`
+	// FromPaths is as in a claim, and Committed is set if the file was in a git work tree.
+	FromPaths bool       `json:"fromPaths,omitempty"`
+	Committed bool       `json:"committed,omitempty"`
+	Keys      edit.Value `json:"keys"`
+}
+
+type asideFile struct {
+	FormatVersion int     `json:"formatVersion"`
+	Entries       []aside `json:"entries"`
+}
+
+// shelf is what is set aside at each stage of a run. While files are being
+// replaced it has both what they lose and what they regain, so a kill loses nothing.
+type shelf struct{ stored, during, after []aside }
+
+func (w *workspace) asideTarget() *target {
+	return privateTarget(filepath.Join(w.historyDir(), "aside.json"))
+}
+
+func (w *workspace) readAside() ([]aside, error) {
+	t := w.asideTarget()
+	if err := t.read(); err != nil || !t.exists() {
+		return nil, err
+	}
+	var stored asideFile
+	err := json.Unmarshal(t.data, &stored)
+	if stored.FormatVersion > FormatVersion {
+		return nil, fmt.Errorf("%s: %w", t.path, ledger.CheckVersion(stored.FormatVersion, FormatVersion))
+	}
+	if err != nil { // it would quote the file
+		return nil, fmt.Errorf("%s: %w; delete that file, which loses what hosts had saved in entries that are off", t.path, errDamaged)
+	}
+	return stored.Entries, nil
+}
+
+// saveAside stores the list, unless it is stored.
+func (w *workspace) saveAside(list []aside) error {
+	same := func(a, b aside) bool { return a.Owner == b.Owner && a.isAt(b) && a.Keys.Equal(b.Keys) }
+	if slices.EqualFunc(list, w.shelf.stored, same) {
+		return nil
+	}
+	t := w.asideTarget()
+	w.shelf.stored = list
+	if len(list) == 0 {
+		return removeIfThere(t.real)
+	}
+	data, err := json.Marshal(asideFile{FormatVersion, list})
+	if err != nil {
+		return err
+	}
+	return w.replace(t, retried, data)
+}
+
+// moveHostKeys sets aside the keys that the plan's entries lose, and gives each
+// entry that it writes those that were set aside for it.
+func (w *workspace) moveHostKeys(plan *Plan) error {
+	if len(plan.Changes) == 0 {
+		return nil
+	}
+	stored, err := w.readAside()
+	if err != nil {
+		return err
+	}
+	list := slices.Clone(stored)
+	for i := range list {
+		if slices.Contains(plan.Renames, list[i].Owner) {
+			list[i].Owner = plan.Owner
+		}
+	}
+	for _, f := range w.files {
+		for _, c := range f.changes {
+			if list, err = c.setAside(list, plan.Owner); err != nil {
+				return err
+			}
+		}
+	}
+	w.shelf = shelf{stored: stored, during: slices.Clone(list)}
+	for _, f := range w.files {
+		for i := 0; i < len(f.changes) && len(list) > 0; i++ {
+			if err := w.giveBack(list, &f.changes[i], plan.Owner); err != nil {
+				return err
+			}
+		}
+	}
+	w.shelf.after = slices.DeleteFunc(list, func(a aside) bool {
+		return len(a.Keys.Fields) == 0 || a.Owner == plan.Owner && plan.ends != nil && plan.ends(a.Connector)
+	})
+	return nil
+}
+
+// place describes where an entry's keys belong.
+func (c fileChange) place(owner string, entry edit.Value, claims []ledger.Claim) aside {
+	return aside{
+		Owner: owner, Hosts: c.Hosts, Connector: c.Connector, File: c.File,
+		Origin:    render.Origin(entry, c.section.readers),
+		FromPaths: slices.ContainsFunc(claims, func(claim ledger.Claim) bool { return claim.FromPaths }),
+		Committed: inWorkTree(c.section.file.real),
+	}
+}
+
+// written returns the entry as the change leaves it, but for keys that come back.
+func (c fileChange) written(live edit.Value) edit.Value {
+	switch {
+	case c.restore != nil:
+		return c.section.revert(live, c.restore.Value)
+	case c.Want.Kind != edit.Absent:
+		return c.section.rewrite(live, c.Want)
+	}
+	return edit.Value{}
+}
+
+func (c fileChange) setAside(list []aside, owner string) ([]aside, error) {
+	if c.Section != render.Servers || c.Action != Update && !c.Pauses {
+		return list, nil
+	}
+	live, err := c.section.entry(c.Name)
+	lost := c.section.HostKeys(live.Value)
+	if len(lost.Fields) > 0 {
+		lost = without(lost, c.section.HostKeys(c.written(live.Value)))
+	}
+	if err != nil || len(lost.Fields) == 0 {
+		return list, err
+	}
+	next := c.place(owner, live.Value, c.Held)
+	next.Keys = lost
+	if i := slices.IndexFunc(list, next.isAt); i >= 0 {
+		next.Keys = fill(lost, list[i].Keys)
+		list = slices.Delete(list, i, i+1)
+	}
+	return append(list, next), nil
+}
+
+func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
+	forIt := func(a aside) bool { return a.Connector == c.Connector && a.Owner == owner }
+	if c.Section != render.Servers || c.Action != Create && c.Action != Update || !slices.ContainsFunc(list, forIt) {
+		return nil
+	}
+	live, err := c.section.entry(c.Name)
+	entry := c.written(live.Value)
+	to := c.place(owner, entry, c.Holds)
+	back := &regain{want: c.Want}
+	for i, a := range slices.Backward(list) {
+		if !forIt(a) || !a.mayGoTo(to, w.scope) {
+			continue
+		}
+		if c.restore == nil {
+			back.keys = fill(back.keys, a.Keys)
+			entry = back.onto(c.section, live.Value)
+		}
+		list[i].Keys = without(a.Keys, c.section.HostKeys(entry))
+	}
+	if back.keys.Kind == edit.Absent {
+		return err
+	}
+	if c.Action == Create && len(c.section.HostKeys(entry).Fields) > 0 {
+		c.Reason = "with what the host had saved in it"
+	}
+	// The plan keeps its Want, to be saved. The file's copy has none, so that no
+	// diff takes the new entry for the manifest's own text.
+	private := *c.Change
+	private.Want, private.regain = edit.Value{}, back
+	c.Change = &private
+	return err
+}
+
+// regain is what the manifest wants of an entry, and the keys that come back to it.
+type regain struct{ want, keys edit.Value }
+
+func (r *regain) onto(s *section, live edit.Value) edit.Value {
+	return s.Merge(fill(s.rewrite(live, r.want), r.keys), r.want)
+}
+
+func (a aside) isAt(b aside) bool {
+	return a.Owner == b.Owner && a.Hosts == b.Hosts && a.Connector == b.Connector && a.Origin == b.Origin && a.File == b.File
+}
+
+// mayGoTo keeps keys from another host, origin or profile, and out of a
+// repository that they were not in.
+func (a aside) mayGoTo(to aside, scope schema.Scope) bool {
+	sameHost := slices.ContainsFunc(strings.Split(a.Hosts, ","), ledger.Claim{Hosts: to.Hosts}.IsFor)
+	sameProfile := scope == schema.Project || a.FromPaths || to.FromPaths || filepath.Dir(a.File) == filepath.Dir(to.File)
+	published := to.Committed && !a.Committed && scope == schema.User
+	return sameHost && sameProfile && a.Origin == to.Origin && !published
+}
+
+// leavesOrigin reports whether an entry has host's keys that would be used with
+// another origin than they were saved for.
+func (s *section) leavesOrigin(live, want edit.Value) bool {
+	if live.Kind != edit.Object || !slices.ContainsFunc(s.HostKeys(live).Fields, saysSomething) {
+		return false
+	}
+	to := render.Origin(want, s.readers)
+	return to != "" && to != render.Origin(live, s.readers)
+}
+
+// saysSomething is false for the empty defaults that hosts write.
+func saysSomething(f edit.Field) bool {
+	v := f.Value
+	return v.Text != "" && v.Text != "false" || len(v.Items)+len(v.Fields) > 0
+}
+
+// rewrite returns want with those of live's host keys that may stay.
+func (s *section) rewrite(live, want edit.Value) edit.Value {
+	if s.leavesOrigin(live, want) {
+		return want
+	}
+	return s.Merge(live, want)
+}
+
+// fill returns the object v with the keys that only more has.
+func fill(v, more edit.Value) edit.Value {
+	if v.Kind == edit.Absent {
+		return more
+	}
+	for _, f := range more.Fields {
+		if v.Kind == edit.Object {
+			v = v.With([]string{f.Key}, fill(v.Get(f.Key), f.Value))
+		}
+	}
+	return v
+}
+
+// without returns the object v less the keys that other has.
+func without(v, other edit.Value) edit.Value {
+	for _, f := range other.Fields {
+		v = v.With([]string{f.Key}, edit.Value{})
+	}
+	return v
+}

@@ -1,0 +1,180 @@
+package reconcile
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// outside starts a lock file's name for a file that is not in the project. Where
+// it is differs between machines, so only its base name follows.
+const outside = ".../"
+
+// spell returns a manifest's file as the ledger has it.
+func (p *planner) spell(file string) string {
+	if p.scope == schema.User {
+		return file
+	}
+	if name, err := p.name(file); err == nil && filepath.IsLocal(name) {
+		return name
+	}
+	return outside + filepath.Base(file)
+}
+
+// given returns this run's input as the ledger has it. A lock file holds only
+// the keys of tags, since their values may differ between machines.
+func (p *planner) given() ledger.Owner {
+	if p.scope == schema.User {
+		return ledger.Owner{Files: slices.Clone(p.input.Files), Tags: slices.Clone(p.input.Tags)}
+	}
+	record := ledger.Owner{Name: p.manifest.Name}
+	for _, file := range p.input.Files {
+		record.Files = append(record.Files, p.spell(file))
+	}
+	for _, tag := range p.input.Tags {
+		record.Tags = append(record.Tags, schema.TagKey(tag))
+	}
+	record.Tags = slices.Compact(slices.Sorted(slices.Values(record.Tags)))
+	return record
+}
+
+// lastInput returns what the manifest's entries were applied from, if it has any.
+func (p *planner) lastInput() (last ledger.Owner, known bool) {
+	last, known = p.ledger.Owners[p.id]
+	if known || p.scope == schema.User || len(p.ledger.Claims) == 0 {
+		return last, known
+	}
+	// A lock file of version 1 does not say, so it counts as the usual manifest's.
+	usual := filepath.Join(p.root, "mcpform.cue")
+	files := existingFiles(ledger.Owner{Files: []string{usual}})
+	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.spell(usual)}}, len(files) > 0
+}
+
+// sharesFile reports whether this run has any of an earlier input's files.
+func (p *planner) sharesFile(last ledger.Owner) bool {
+	return slices.ContainsFunc(last.Files, p.hasFile)
+}
+
+func (p *planner) hasFile(name string) bool {
+	if base, isOutside := strings.CutPrefix(name, outside); isOutside {
+		return slices.ContainsFunc(p.manifest.Files, func(file string) bool { return filepath.Base(file) == path.Base(base) })
+	}
+	return overlap([]string{p.path(name)}, p.manifest.Files)
+}
+
+// lacking returns what an earlier input had and this run leaves out. A file that
+// was deleted and a tag that the manifest no longer has do not count.
+func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
+	for _, name := range last.Files {
+		exists := strings.HasPrefix(name, outside) || len(existingFiles(ledger.Owner{Files: []string{p.path(name)}})) > 0
+		if exists && !p.hasFile(name) {
+			lacks.Files = append(lacks.Files, name)
+		}
+	}
+	var declared map[string]string
+	for _, tag := range last.Tags {
+		key := schema.TagKey(tag)
+		if slices.ContainsFunc(p.input.Tags, func(now string) bool { return schema.TagKey(now) == key }) {
+			continue
+		}
+		if declared == nil {
+			declared = schema.DeclaredTags(slices.Concat(p.manifest.Files, p.paths(lacks.Files)))
+		}
+		setsIt := func(now string) bool { return declared[schema.TagKey(now)] == declared[key] }
+		if declared[key] != "" && !slices.ContainsFunc(p.input.Tags, setsIt) {
+			lacks.Tags = append(lacks.Tags, tag)
+		}
+	}
+	return lacks
+}
+
+func (p *planner) paths(names []string) []string {
+	files := make([]string, len(names))
+	for i, name := range names {
+		files[i] = p.path(name)
+	}
+	return files
+}
+
+// earlierInputs returns the inputs of all the ids that the manifest has had.
+func (p *planner) earlierInputs() []ledger.Owner {
+	var inputs []ledger.Owner
+	if last, known := p.lastInput(); known {
+		inputs = append(inputs, last)
+	}
+	for _, id := range p.former {
+		inputs = append(inputs, p.ledger.Owners[id])
+	}
+	return inputs
+}
+
+// recordInput tells the plan what to store about its manifest. What the run
+// leaves out stays on record, until a run says that it is meant.
+func (p *planner) recordInput() {
+	p.plan.Renames = p.former
+	for id, replaced := range p.replaced {
+		if replaced {
+			p.plan.Replaces = append(p.plan.Replaces, id)
+		}
+	}
+	slices.Sort(p.plan.Replaces)
+
+	record := p.given()
+	if !p.SameManifest && !p.NewManifest {
+		for _, last := range p.earlierInputs() {
+			record = p.retain(record, last)
+		}
+	}
+	p.plan.Record = &record
+}
+
+// retain adds to a record what an earlier input had and this run lacks.
+func (p *planner) retain(record, last ledger.Owner) ledger.Owner {
+	lacks := p.lacking(last)
+	for _, file := range lacks.Files {
+		if p.sharesFile(last) && !slices.Contains(record.Files, file) {
+			record.Files = append(record.Files, file)
+		}
+	}
+	for _, tag := range lacks.Tags {
+		if !slices.ContainsFunc(record.Tags, func(other string) bool { return schema.TagKey(other) == schema.TagKey(tag) }) {
+			record.Tags = append(record.Tags, tag)
+		}
+	}
+	return record
+}
+
+// spareOldLock leaves a lock file of version 1 as it is while nothing else
+// changes, unless the project needs tags or further files on record.
+func (p *planner) spareOldLock() {
+	_, recorded := p.ledger.Owners[p.id]
+	plain := len(p.input.Files) == 1 && len(p.input.Tags) == 0
+	if p.scope == schema.Project && !recorded && plain && len(p.plan.Changes) == 0 && !p.SameManifest {
+		p.plan.Record = nil
+	}
+}
+
+// outdatesRecord reports whether the lock file says of its manifest what is no
+// longer so. That it says less is no fault: CI may add a file or a tag of its own.
+func (p *Plan) outdatesRecord() bool {
+	last, recorded := p.workspace.ledger.Owners[p.Owner]
+	if !recorded || p.Record == nil {
+		return false
+	}
+	dropped := func(was, now []string) bool {
+		return slices.ContainsFunc(was, func(item string) bool { return !slices.Contains(now, item) })
+	}
+	return last.Name != p.Record.Name || dropped(last.Files, p.Record.Files) || dropped(last.Tags, p.Record.Tags)
+}
+
+// ExtendsLock reports whether the plan has more to record about a project's
+// manifest, although the lock file counts as in sync.
+func (p *Plan) ExtendsLock() bool {
+	w := p.workspace
+	return p.Scope == schema.Project && p.Record != nil && len(w.ledger.Claims) > 0 && !p.ChangesLock() &&
+		!p.Record.Equal(w.ledger.Owners[p.Owner])
+}

@@ -1,0 +1,169 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// ErrOtherInput reports a run whose manifest may not be the one that its entries
+// came from. [Options.SameManifest] or [Options.NewManifest] settles that.
+var ErrOtherInput = errors.New("this is not the input of the last apply")
+
+// checkIntent stops a plan that would change entries on a guess.
+func (p *planner) checkIntent() error {
+	if p.SameManifest || p.NewManifest {
+		return nil
+	}
+	for _, id := range p.former {
+		if err := p.checkFormer(id); err != nil {
+			return err
+		}
+	}
+	if last, known := p.lastInput(); known {
+		if err := p.checkOwn(last); err != nil {
+			return err
+		}
+	}
+	if p.plan.Goal != GoalApply {
+		return nil // what the others remove does not depend on files and tags
+	}
+	for _, last := range p.earlierInputs() {
+		if err := p.checkComplete(last); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkFormer lets a rename pass that takes nothing away, and a move that changes nothing.
+func (p *planner) checkFormer(id string) error {
+	if p.sharesFile(p.ledger.Owners[id]) {
+		return p.stopIf(p.takesAway(), describeOwner(id)+" was applied from here, and this one has another name")
+	}
+	differs := p.manifest.Name != "" || p.takesAway() || p.plan.Count(Create)+p.plan.Count(Adopt) > 0
+	return p.stopIf(differs, describeOwner(id)+" is no longer there, and this one has some of its connectors")
+}
+
+// checkOwn looks at a record that the manifest has by its folder alone.
+func (p *planner) checkOwn(last ledger.Owner) error {
+	if p.scope == schema.User && p.manifest.Name != "" {
+		return nil
+	}
+	shares, others := p.sharesFile(last), p.lacking(last).Files
+	switch {
+	case !shares && len(others) > 0 && p.scope == schema.Project:
+		return p.stopIf(true, fmt.Sprintf("%s belongs to %s, and a folder has one project manifest; "+
+			"to have both, unify them with -f, or give each a folder", ledger.LockName, strings.Join(others, " and ")))
+	case !shares && len(others) > 0:
+		return p.stopIf(true, fmt.Sprintf("%s was applied in this folder, and has no name either; to have both, give this one a name", others[0]))
+	case p.ledger.Conflicted:
+		return nil // either side's name may have won
+	case last.Name != p.given().Name:
+		return p.stopIf(p.takesAway(), fmt.Sprintf("%s belongs to %s, and this one has another name", ledger.LockName, describeName(last.Name)))
+	case !shares && last.Name == "" && len(last.Files) > 0:
+		return p.stopIf(p.takesAway(), fmt.Sprintf("%s was applied in this folder, and is no longer there", last.Files[0]))
+	}
+	return nil
+}
+
+func describeName(name string) string {
+	if name == "" {
+		return "a manifest without a name"
+	}
+	return describeOwner(name)
+}
+
+// stopIf asks whose the entries are.
+func (p *planner) stopIf(stop bool, why string) error {
+	if !stop {
+		return nil
+	}
+	other := "If it is another, apply it with --new-manifest, which leaves those entries as they are"
+	return fmt.Errorf("%w: %s%s.\nIf it is the same manifest, add --same-manifest. %s", ErrOtherInput, why, p.effects(), other)
+}
+
+// checkComplete stops an apply that lacks a file or a tag, if it changes anything.
+// Even a new entry may be one that the tag had switched off.
+func (p *planner) checkComplete(last ledger.Owner) error {
+	if len(p.plan.Changes) == p.plan.Count(None) {
+		return nil
+	}
+	lacks := p.lacking(last)
+	var flags []string
+	for _, file := range lacks.Files {
+		if p.sharesFile(last) {
+			flags = append(flags, "-f "+shellquote.Join(file))
+		}
+	}
+	for _, tag := range lacks.Tags {
+		if p.scope == schema.Project {
+			tag += "=VALUE"
+		}
+		flags = append(flags, "-t "+shellquote.Join(tag))
+	}
+	if len(flags) == 0 {
+		return nil
+	}
+	advice := "Pass that again"
+	if len(lacks.Tags) > 0 {
+		advice += " (a tag may have any value)"
+	}
+	return fmt.Errorf("%w: that also had %s%s.\n%s, or add --same-manifest to do without it from now on",
+		ErrOtherInput, strings.Join(flags, " "), p.effects(), advice)
+}
+
+// takesAway reports whether an entry may go or change, in this run or in a later
+// one, for which this one would have settled the question.
+func (p *planner) takesAway() bool {
+	if p.plan.Goal != GoalApply {
+		return p.plan.Goal == GoalRollback || !p.onlyDrops()
+	}
+	atStake := func(c ledger.Claim) bool { return p.ours[c.Owner] && applied(c) }
+	if p.pending == nil && !slices.ContainsFunc(p.ledger.Claims, atStake) {
+		return p.plan.Count(Update) > 0 // what is only imported is never deleted
+	}
+	held := p.connectorsOf(append([]string{p.id}, p.former...)...)
+	for _, id := range p.manifest.IDs() {
+		delete(held, id)
+	}
+	return len(held) > 0 || len(p.Hosts) > 0 || p.plan.Count(Update)+p.plan.Count(Delete)+p.plan.Count(Release) > 0
+}
+
+// onlyDrops reports whether all that the manifest declares is among those entries,
+// just as they are. To destroy it can then mean no others.
+func (p *planner) onlyDrops() bool {
+	plan, err := p.Plan(p.manifest, Options{SameManifest: true})
+	return err == nil && plan.Unchanged > 0 && plan.Count(Create)+plan.Count(Update)+plan.Count(Adopt)+plan.Count(Conflict) == 0
+}
+
+// effects words what going on would do, as the end of a sentence.
+func (p *planner) effects() string {
+	const shown = 5
+	var parts []string
+	for _, action := range []Action{Delete, Update, Create} {
+		var ids []string
+		for i := range p.plan.Changes {
+			if c := &p.plan.Changes[i]; c.Action == action {
+				ids = append(ids, c.Connector)
+			}
+		}
+		ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+		if len(ids) > shown {
+			ids = append(ids[:shown], "...")
+		}
+		if len(ids) > 0 {
+			parts = append(parts, string(action)+" "+strings.Join(ids, ", "))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return ". Going on would " + strings.Join(parts, " and ")
+}

@@ -1,0 +1,77 @@
+package reconcile
+
+import (
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/render/edit"
+)
+
+// listStaleHooks lists as unmanaged the hooks that mcpform wrote and no manifest
+// holds, as after a lost state. They still allow or deny calls.
+func (p *planner) listStaleHooks(outputs []*output) {
+	seen := map[string]bool{}
+	for _, o := range outputs {
+		for _, h := range o.Hosts {
+			if h.Hooks == nil || !p.covers(h.ID) {
+				continue
+			}
+			name, ok := p.hookFile(h, o)
+			if !ok {
+				continue
+			}
+			p.listStaleHooksIn(name, h, false, seen)
+			if overlay := p.overlay(name, h); overlay != nil {
+				name, _ = p.name(overlay.path) // it is beside a file that has a name
+				p.listStaleHooksIn(name, h, true, seen)
+			}
+		}
+	}
+}
+
+func (p *planner) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
+	files := h.Hooks.In(p.scope)
+	if files.Paths == nil {
+		return o.name, true
+	}
+	path, ok := p.Machine.File(files, p.root)
+	name, err := p.name(path)
+	return name, ok && err == nil
+}
+
+// listStaleHooksIn skips a file that cannot be read, since its host cannot run it either.
+func (p *planner) listStaleHooksIn(name string, h *hosts.Host, isOverlay bool, seen map[string]bool) {
+	resolved, err := resolve(p.path(name))
+	if err != nil || seen[resolved] {
+		return
+	}
+	seen[resolved] = true
+	f := p.byReal[resolved]
+	doc := readHooks(resolved, f, h)
+	if doc == nil {
+		return
+	}
+	for _, list := range render.HookLists(h.Hooks, isOverlay) {
+		value, _ := doc.Get(list.Container.Path...)
+		for _, hook := range render.HookNames(value) {
+			key := entryKey{f, containerKey(list), hook}
+			if !p.wanted[key] && !p.isHeld(key) {
+				p.plan.Unmanaged = append(p.plan.Unmanaged, Unmanaged{Host: h.ID, File: name, Name: hook + " " + list.ID})
+			}
+		}
+	}
+}
+
+func readHooks(path string, known *file, h *hosts.Host) *edit.Document {
+	if known != nil && known.doc != nil {
+		return known.doc
+	}
+	t := &target{path: path, real: path}
+	if t.read() != nil || !t.exists() {
+		return nil
+	}
+	doc, err := edit.Parse(edit.Format(h.Hooks.Format), t.data)
+	if err != nil {
+		return nil
+	}
+	return doc
+}
