@@ -116,17 +116,13 @@ func (t *transaction) run(ctx context.Context) (err error) {
 // recordUndo adds to the journal, once for each file, what a rollback needs beside the entries.
 func (t *transaction) recordUndo() {
 	for _, f := range t.edited {
-		undo := f.after.Undo()
-		if undo == nil {
-			continue
-		}
 		names := map[string]bool{} // links can give a file several
 		for _, c := range f.changes {
 			names[c.File] = true
 		}
 		i := slices.IndexFunc(t.journal.Steps, func(step Step) bool { return step.Replaced != nil && names[step.File] })
 		if i >= 0 {
-			t.journal.Steps[i].Replaced.Undo = undo
+			t.journal.Steps[i].Replaced.Undo = f.after.Undo()
 		}
 	}
 }

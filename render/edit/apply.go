@@ -49,7 +49,7 @@ func (d *Document) Apply(ops []Op, scaffold Scaffold) (*Document, Scaffold, erro
 	} else {
 		next = next.restoreText(d, batches)
 	}
-	if next != d && !built.includes(scaffold.marks()) {
+	if next != d {
 		next.undo = next.passes[len(d.passes):]
 	}
 	return next, built.scaffold(), nil

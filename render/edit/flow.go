@@ -83,9 +83,14 @@ func (e *editor) restoreBlank(c *change) bool {
 		e.put(n.start, n.end, "null")
 		return true
 	}
-	if strings.Trim(*c.blank, " \t\r") == "" && !e.endsInLineComment(loose) {
-		e.put(skipBack(e.src, n.end-1, whitespace), n.end-1, *c.blank)
+	if strings.Trim(*c.blank, " \t\r") != "" || e.endsInLineComment(loose) {
+		return false
 	}
+	if len(loose) == 0 {
+		e.put(n.start+1, n.end-1, *c.blank)
+		return true
+	}
+	e.put(skipBack(e.src, n.end-1, whitespace), n.end-1, *c.blank)
 	return false
 }
 

@@ -68,15 +68,6 @@ func (built marks) scaffold() Scaffold {
 	return Scaffold(strings.Join(parts, ","))
 }
 
-func (built marks) includes(other marks) bool {
-	for m := range other {
-		if _, ok := built[m]; !ok {
-			return false
-		}
-	}
-	return true
-}
-
 // under reports whether a mark of one of the kinds lies at or below a top-level key.
 func (built marks) under(key string, kinds ...string) bool {
 	top := pathID([]string{key}) + "/"

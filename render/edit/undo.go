@@ -22,9 +22,8 @@ type removal struct {
 	Text []byte `json:"text,omitempty"`
 }
 
-// Undo returns what the snapshots of entries cannot tell about the Apply that
-// made d: where the scaffolding that it removed stood, and how that was spelt.
-// It is nil if none was removed. Put it into one of those snapshots.
+// Undo returns the way back from the Apply that made d, to be put into one of the
+// snapshots from before it. They alone cannot tell where the keys around their entries stood.
 func (d *Document) Undo() *Undo {
 	if d.undo == nil {
 		return nil
