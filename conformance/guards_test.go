@@ -250,10 +250,39 @@ func TestDoctorKnowsWhetherCodexTrustsABuiltinGuard(t *testing.T) {
 			if r.turn(t, host.unattended); r.exists("ran") {
 				t.Error("doctor passed a guard that does not run")
 			}
+			config := r.Read("~/.codex/config.toml")
+			for _, off := range []string{"enabled = false\n", "[features]\nhooks = false\n"} {
+				r.Write("~/.codex/config.toml", config+off)
+				r.Run("rm", "-f", "ran")
+				r.model.Again(host.shell)
+				r.turn(t, host.unattended)
+				if got := r.Run("mcpform", "doctor"); got.Code != 2 || !r.exists("ran") {
+					t.Errorf("with %s, want the shell to run and doctor to say so; got %d:\n%s", off, got.Code, got)
+				}
+			}
+			r.Write("~/.codex/config.toml", config)
 			guard("another reason")
 			wantUnarmed()
 		})
 	}
+}
+
+// The hosts that start a project's servers below its root do not all run its hooks there.
+func TestDoctorKnowsWhetherABuiltinGuardHoldsInASubfolder(t *testing.T) {
+	onHookHosts(t, func(t *testing.T, host hookHost) {
+		r := newHookRun(t, host, host.shell)
+		r.Run("git", "init")
+		r.Write("src/main.go", "")
+		r.apply(t, "project", "db", `PreToolUse: [{builtin: "shell", decision: "deny"}]`)
+		if host.id == "codex" {
+			r.trustHooks(t)
+		}
+		r.turnIn(t, "src")
+		doctor := r.Run("sh", "-c", "cd src && mcpform doctor")
+		if unguarded := r.exists("src/ran") || r.exists("ran"); unguarded != (doctor.Code == 2) {
+			t.Errorf("the shell ran: %t, but doctor exits with %d:\n%s", unguarded, doctor.Code, doctor)
+		}
+	})
 }
 
 func TestDroppingOurHookLeavesTheUsersGuardArmedOnCodex(t *testing.T) {

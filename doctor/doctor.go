@@ -133,7 +133,7 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 		s.blocked = x.refused[[2]string{s.host.ID, s.connector}]
 		x.checkFolder(s)
 		x.checkGates(s)
-		x.checkHookSwitch(s)
+		x.checkHooksAreArmed(s)
 		x.checkVariables(s)
 		x.checkCutValues(s)
 		x.checkSecrets(ctx, s)

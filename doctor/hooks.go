@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -62,24 +60,4 @@ func (x *exam) hookLaunchers(lists []*render.Result) map[string]ref.Text {
 		}
 	}
 	return programs
-}
-
-// checkHookSwitch finds a setting that turns off a connector's hooks, guards included.
-func (x *exam) checkHookSwitch(s *subject) {
-	if len(x.hooksOf(s)) == 0 {
-		return
-	}
-	for _, setting := range s.host.Hooks.Switch {
-		path, ok := x.engine.Machine.File(&hosts.Files{Paths: setting.In}, x.Dir)
-		if !ok {
-			continue
-		}
-		switch x.settings.Read(path, setting.Key).Text {
-		case setting.Holds:
-			x.report(s, Error, "disabled", "all hooks are turned off in the host's own settings, so no guard runs", "take "+strings.Join(setting.Key, ".")+" out of "+path)
-			return
-		case setting.Unless:
-			return
-		}
-	}
 }

@@ -20,6 +20,7 @@ func codexHooks() *Hooks {
 		In:   paths("$CODEX_HOME/config.toml", "~/.codex/config.toml"), Key: []string{"hooks", "state"},
 		Identify: codexHookIdentity, Hash: "trusted_hash", Enabled: "enabled",
 	}
+	h.Switch = hookSwitch("features.hooks", false, paths(".codex/config.toml"), h.Trust.In)
 	h.Elicits = true
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "commandWindows"
 	h.Payload.ProjectVar = ""

@@ -48,7 +48,7 @@ func (f *file) prepare() error {
 	if made.File && !made.Linked && f.linked(made) {
 		made = ledger.Made{} // someone has moved it to where they keep their own files
 	}
-	after, scaffold, err := f.doc.Apply(ops, edit.Scaffold(made.Scaffold))
+	after, scaffold, err := f.edit(ops, edit.Scaffold(made.Scaffold))
 	if err != nil || bytes.Equal(after.Bytes(), f.data) {
 		return f.fault(err)
 	}

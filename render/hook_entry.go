@@ -78,6 +78,9 @@ func hookSection(id string, d *hosts.Hooks) (*Section, bool) {
 		return nil, false
 	}
 	container := edit.Container{Path: strings.Split(id, "."), Requires: constants(d.Header), NameOf: func(v edit.Value) string {
+		if IsVacancy(v) {
+			return strings.TrimPrefix(v.Get("matcher").Text, vacancyPrefix)
+		}
 		// A group in which the user has put a hook too is not ours to change or remove.
 		if handlers := hookHandlers(v); len(handlers) == 1 {
 			return hook.Name(handlers[0].Get("command").Text)
@@ -85,6 +88,22 @@ func hookSection(id string, d *hosts.Hooks) (*Section, bool) {
 		return ""
 	}}
 	return &Section{ID: id, Format: edit.Format(d.Format), Container: container, Codec: hookCodec{}}, true
+}
+
+const vacancyPrefix = "mcpform keeps the place of "
+
+// Vacancy returns a group that runs nothing, to keep the place of the hook of
+// that name. It counts as no entry, and that hook fills it if it comes back.
+func Vacancy(name string) edit.Value {
+	return edit.Value{Kind: edit.Object, Fields: []edit.Field{
+		{Key: "matcher", Value: edit.Str(vacancyPrefix + name)},
+		{Key: hooksKey, Value: edit.Value{Kind: edit.List}},
+	}}
+}
+
+// IsVacancy reports whether an element of an event's list is a [Vacancy].
+func IsVacancy(v edit.Value) bool {
+	return strings.HasPrefix(v.Get("matcher").Text, vacancyPrefix) && len(hookHandlers(v)) == 0
 }
 
 func hookHandlers(entry edit.Value) []edit.Value {
@@ -115,6 +134,9 @@ type hookCodec struct{}
 func isLabel(key string) bool { return key == "name" || key == "description" || key == "statusMessage" }
 
 func (hookCodec) Fingerprint(v edit.Value) string {
+	if IsVacancy(v) {
+		return ""
+	}
 	text, _ := meaning(v).MarshalJSON() // a parsed value always has a JSON form
 	return digest(text)
 }

@@ -48,6 +48,13 @@ func (h *Home) NewScript(calls ...Call) *Script {
 	return s
 }
 
+// Again gives the model more calls to make.
+func (s *Script) Again(calls ...Call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls = append(s.calls, calls...)
+}
+
 // Heard returns the bodies of all requests so far, tool results included.
 func (s *Script) Heard() string {
 	s.mu.Lock()
