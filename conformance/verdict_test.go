@@ -30,6 +30,7 @@ func TestCheckAgreesWithHostsOnMergedEntries(t *testing.T) {
 		{"opencode", openCode, `{"type": "remote", "url": "http://127.0.0.1:9", "headers": {"A": "inherited"}}`, false, true},
 		{"opencode", openCode, `{"type": "local", "command": ["x"], "environment": {"A": "inherited"}}`, true, true},
 		{"opencode", openCode, `{"type": "local", "command": ["x"], "environment": {"A": "inherited"}}`, false, false},
+		{"crush", "~/.config/crush/crush.json", `{"type": "stdio", "command": "x", "args": ["inherited"]}`, false, false},
 		{"crush", "~/.config/crush/crush.json", `{"type": "stdio", "command": "x", "env": {"A": "inherited"}}`, false, false},
 	} {
 		t.Run(fmt.Sprint(c.host, "/", i), func(t *testing.T) {

@@ -14,7 +14,7 @@ func crush() *Host {
 		Markers: paths("$XDG/crush"), Commands: []string{"crush"},
 		User:    Files{Paths: paths("$CRUSH_GLOBAL_CONFIG/crush.json", "$XDG/crush/crush.json"), Also: merged},
 		Project: Files{Paths: anyOf(".crush.json", "crush.json"), Also: merged},
-		Dialect: d,
-		Reload:  restart,
+		Dialect: d, JoinsLists: true,
+		Reload: restart,
 	}
 }

@@ -228,6 +228,9 @@ func (im *importer) read(file *reconcile.Live) []*candidate {
 			if im.declared == nil { // for a declared connector, only edits of its entries count
 				switches.apply(c)
 			}
+			if im.declared == nil && c.Guarded {
+				c.left = "it has guards, and import does not carry hooks over; declare the connector with its hooks by hand"
+			}
 			found = append(found, c)
 		}
 	}

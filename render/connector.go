@@ -27,7 +27,8 @@ func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hoo
 	j := &job{renderer: r, server: r.anchor(server), wrapped: server.WrapForTelemetry}
 	j.spec = launch.Spec{Connector: id, Scope: string(r.manifest.Scope), Host: host.ID, NoTelemetry: !server.WrapForTelemetry}
 	if !server.Enabled && r.dialect.Switch.Key == "" {
-		j.skip("enabled", "disabled, and the host has no off switch, so the entry is left out")
+		j.note("enabled", Info, "disabled, and the host has no off switch, so the entry is left out")
+		j.skipped = true
 		return j
 	}
 	for _, h := range r.Hosts {

@@ -168,7 +168,7 @@ func faults(host *model, s *schema.Server, e fields, notes []render.Note) (found
 		return slices.ContainsFunc(notes, func(n render.Note) bool { return n.Level == level && (field == "" || n.Field == field) })
 	}
 	if e == nil {
-		if s.Enabled || !noted(render.Skipped, "enabled") {
+		if s.Enabled || !noted(render.Info, "enabled") {
 			found = append(found, "left out, though every host has the launcher")
 		}
 		return found

@@ -16,6 +16,8 @@ type Reading struct {
 	Server schema.Server
 	// Secrets holds the commands that the entry's secrets come from.
 	Secrets map[string]schema.SecretSource
+	// Guarded is set if the entry has the launcher enforce guards, which Server does not hold.
+	Guarded bool
 	// Problem says why Server is only part of what the entry means. It quotes no value.
 	Problem string
 }

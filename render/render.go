@@ -92,7 +92,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 // ReadAnyway is the note for a host that gets a connector which is not for it,
 // through the file of another.
 func ReadAnyway(owner *hosts.Host) Note {
-	return Note{Field: "hosts", Level: Info, Reason: "not meant for this host, which gets it anyway from the file of " + owner.ID}
+	return Note{Field: "hosts", Level: Downgraded, Reason: "not meant for this host, which gets it anyway from the file of " + owner.ID}
 }
 
 func (r *Result) note(connector string, users []*hosts.Host, notes []Note) {

@@ -28,6 +28,7 @@ func (b *backwards) unwrap(v edit.Value) bool {
 		return true
 	}
 
+	b.Guarded = len(spec.Guards) > 0
 	s.WrapForTelemetry = !spec.NoTelemetry
 	s.Timeout = cmp.Or(spec.Timeout, s.Timeout)
 	if !spec.Filter.IsZero() {
