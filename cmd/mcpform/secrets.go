@@ -8,6 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/hashicorp/go-multierror"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/internal/secrets"
@@ -112,15 +113,21 @@ func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool)
 			manifestErr = nil
 		}
 	}
-	rows, err := secretRows(ctx, store, m)
-	if err = errors.Join(err, manifestErr); err != nil && len(rows) == 0 {
-		return err
+	rows, keystoreErr := secretRows(ctx, store, m)
+	// One flat list, so that each of the manifest's faults is printed.
+	errs := multierror.Append(nil, keystoreErr, manifestErr)
+	if errs.Len() == 0 || len(rows) > 0 {
+		errs = multierror.Append(errs, a.printSecrets(rows, asJSON))
 	}
+	return errs.ErrorOrNil()
+}
+
+func (a *app) printSecrets(rows []secretRow, asJSON bool) error {
 	if asJSON {
-		return errors.Join(err, a.printJSON(struct {
+		return a.printJSON(struct {
 			FormatVersion int         `json:"formatVersion"`
 			Secrets       []secretRow `json:"secrets"`
-		}{jsonVersion, rows}))
+		}{jsonVersion, rows})
 	}
 	if len(rows) == 0 {
 		fmt.Fprintln(a.stderr, "No secrets. Store one with: mcpform secrets set NAME")
@@ -138,7 +145,7 @@ func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool)
 		}
 		fmt.Fprintf(table, "%s\t%s\n", term.Safe(row.Name), status)
 	}
-	return errors.Join(err, table.Flush())
+	return table.Flush()
 }
 
 func secretRows(ctx context.Context, store secrets.Store, m *schema.Manifest) ([]secretRow, error) {

@@ -1,13 +1,7 @@
 package secrets
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
 	"io"
-	"net/url"
-	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -18,69 +12,38 @@ const MinTelling = 8
 // Masker is a writer that replaces known values with labels, even when a value
 // is split over writes. It is safe for concurrent use.
 type Masker struct {
-	mu    sync.Mutex
-	out   io.Writer
-	masks []mask
+	mu      sync.Mutex
+	out     io.Writer
+	needles []needle
+	escapes escapes
 	// held is the end of the input, which may turn out to begin a value. Its
 	// first covered bytes end a value whose label is written already.
 	held    []byte
 	covered int
 }
 
-type mask struct {
-	text  []byte
-	label string
-}
-
 // NewMasker returns a Masker that writes to out.
-func NewMasker(out io.Writer) *Masker { return &Masker{out: out} }
+func NewMasker(out io.Writer) *Masker { return &Masker{out: out, escapes: escapes{}} }
 
-// Hide has label written in place of value, and of the spellings that loggers give it.
+// Hide has label written in place of value, also where a log has it escaped or in base64.
 func (m *Masker) Hide(value, label string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for text := range spellings(value) {
-		m.masks = append(m.masks, mask{[]byte(text), label})
-	}
-}
-
-func spellings(value string) map[string]bool {
-	set := map[string]bool{value: true, url.QueryEscape(value): true, url.PathEscape(value): true}
-	quoted := []string{strconv.Quote(value)}
-	for _, escapeHTML := range []bool{true, false} {
-		var b strings.Builder
-		enc := json.NewEncoder(&b)
-		enc.SetEscapeHTML(escapeHTML)
-		if enc.Encode(value) == nil {
-			quoted = append(quoted, strings.TrimSpace(b.String()))
-		}
-	}
-	for _, q := range quoted {
-		set[q[1:len(q)-1]] = true
-	}
-	// A logger may put a prefix before each line of a key.
-	pieces := append(strings.Split(value, "\n"), base64.RawStdEncoding.EncodeToString([]byte(value)))
-	for _, piece := range pieces {
-		if piece = strings.TrimSpace(piece); len(piece) >= MinTelling {
-			set[piece] = true
-		}
-	}
-	delete(set, "")
-	return set
+	m.needles = append(m.needles, needles(value, label)...)
 }
 
 // Idle reports whether there is nothing to hide.
 func (m *Masker) Idle() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return len(m.masks) == 0
+	return len(m.needles) == 0
 }
 
 // Mask returns s with the values replaced.
 func (m *Masker) Mask(s string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	once := Masker{masks: m.masks, held: []byte(s)}
+	once := Masker{needles: m.needles, escapes: m.escapes, held: []byte(s)}
 	return string(once.release(true))
 }
 
@@ -109,16 +72,16 @@ func (m *Masker) release(final bool) []byte {
 	var out []byte
 	at := 0
 	for ; at < len(m.held); at++ {
-		longest, undecided := m.match(m.held[at:])
+		length, label, undecided := m.match(m.held[at:])
 		if undecided && !final {
 			break
 		}
-		if at >= m.covered && longest.text == nil {
+		if at >= m.covered && length == 0 {
 			out = append(out, m.held[at])
 		} else if at >= m.covered {
-			out = append(out, longest.label...)
+			out = append(out, label...)
 		}
-		m.covered = max(m.covered, at+len(longest.text))
+		m.covered = max(m.covered, at+length)
 	}
 	m.held = append(m.held[:0], m.held[at:]...)
 	m.covered = max(m.covered-at, 0)
@@ -127,15 +90,17 @@ func (m *Masker) release(final bool) []byte {
 
 // match finds the longest value that rest begins with, and whether more input
 // could make a longer one.
-func (m *Masker) match(rest []byte) (longest mask, undecided bool) {
-	for _, k := range m.masks {
-		switch {
-		case k.text[0] != rest[0]:
-		case len(k.text) > len(rest):
-			undecided = undecided || bytes.HasPrefix(k.text, rest)
-		case len(k.text) > len(longest.text) && bytes.HasPrefix(rest, k.text):
-			longest = k
+func (m *Masker) match(rest []byte) (longest int, label string, undecided bool) {
+	mayBeEscaped := startsEscape(rest[0])
+	for _, n := range m.needles {
+		if n.text[0] != rest[0] && !mayBeEscaped {
+			continue
+		}
+		length, open := m.escapes.match(n, rest)
+		undecided = undecided || open
+		if length > longest {
+			longest, label = length, n.label
 		}
 	}
-	return longest, undecided
+	return longest, label, undecided
 }
