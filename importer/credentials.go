@@ -25,8 +25,9 @@ type Keystore interface {
 // removeCredentials puts secrets in the place of an entry's literal credentials,
 // or leaves the entry if one of them must stay.
 func (im *importer) removeCredentials(ctx context.Context, c *candidate) error {
+	c.left = im.offerVariables(c)
 	places := c.credentials
-	if len(places) == 0 {
+	if c.left != "" || len(places) == 0 {
 		return nil
 	}
 	const holds = "it holds what looks like a literal credential in "

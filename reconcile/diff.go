@@ -41,10 +41,11 @@ func (p *Plan) Diffs() []Diff {
 	return diffs
 }
 
-// row is one line of a diff: its mark, and its bytes in the document that has it.
+// row is one line of a diff: its mark, and where it starts in each document.
 type row struct {
-	mark       byte
-	start, end int
+	mark          byte
+	before, after int
+	length        int
 }
 
 func unified(before, after *masker) []string {
@@ -65,22 +66,45 @@ func unified(before, after *masker) []string {
 		header, countA, countB := len(lines), 0, 0
 		lines = append(lines, "")
 		for _, r := range rows[i : i+n] {
-			side := before
-			if r.mark == '+' {
-				side = after
-			} else {
+			if r.mark != '+' {
 				countA++
 			}
 			if r.mark != '-' {
 				countB++
 			}
-			lines = append(lines, string(r.mark)+side.line(r.start, r.end, first))
-			if side.doc.Bytes()[r.end-1] != '\n' {
-				lines = append(lines, `\ No newline at end of file`)
-			}
+			lines = r.print(lines, before, after, first)
 		}
 		lines[header] = fmt.Sprintf("@@ -%s +%s @@", span(lineA, countA), span(lineB, countB))
 		i, lineA, lineB = i+n, lineA+countA, lineB+countB
+	}
+	return lines
+}
+
+// print appends a row to the lines of a diff.
+func (r row) print(lines []string, before, after *masker, focus int) []string {
+	var old, now string
+	if r.mark != '+' {
+		old = before.line(r.before, r.before+r.length, focus)
+	}
+	if r.mark != '-' {
+		now = after.line(r.after, r.after+r.length, focus)
+	}
+	add := func(mark, text string, side *masker, start int) {
+		lines = append(lines, mark+text)
+		if side.doc.Bytes()[start+r.length-1] != '\n' {
+			lines = append(lines, `\ No newline at end of file`)
+		}
+	}
+	// Equal bytes may be a secret on one side only. Then nothing must say that they are equal.
+	if r.mark == ' ' && old == now {
+		add(" ", old, before, r.before)
+		return lines
+	}
+	if r.mark != '+' {
+		add("-", old, before, r.before)
+	}
+	if r.mark != '-' {
+		add("+", now, after, r.after)
 	}
 	return lines
 }
@@ -145,13 +169,13 @@ func diffRows(a, b []byte, offset int) []row {
 	for i, j := 0, 0; i < len(linesA) || j < len(linesB); {
 		switch {
 		case i < len(linesA) && !keptA[i]:
-			rows = append(rows, row{'-', atA, atA + linesA[i]})
+			rows = append(rows, row{'-', atA, atB, linesA[i]})
 			atA, i = atA+linesA[i], i+1
 		case j < len(linesB) && !keptB[j]:
-			rows = append(rows, row{'+', atB, atB + linesB[j]})
+			rows = append(rows, row{'+', atA, atB, linesB[j]})
 			atB, j = atB+linesB[j], j+1
 		default:
-			rows = append(rows, row{' ', atA, atA + linesA[i]})
+			rows = append(rows, row{' ', atA, atB, linesA[i]})
 			atA, atB, i, j = atA+linesA[i], atB+linesB[j], i+1, j+1
 		}
 	}

@@ -7,14 +7,13 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/internal/mask"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
-// masker prints the lines of a document without what may be a credential. Of the
-// manifest's own text it hides what plainly is one. Of a hand edit that is in the
-// plan's way it shows what is clearly harmless, and of the rest less still.
+// masker prints the lines of a document. It shows a value that the manifest has,
+// and of any other only what is known to be harmless. That an
+// entry is ours says nothing: an import makes one ours with its credentials in it.
 type masker struct {
 	plan *Plan
 	file *file
@@ -22,16 +21,18 @@ type masker struct {
 	// entries holds each container's entries by the key that a token's path has for them.
 	entries map[string]map[string]*maskedEntry
 	created []extent
+	// declared holds the manifest's texts, once one is asked for.
+	declared map[string]bool
 }
 
 type maskedEntry struct {
 	value edit.Value
 	// want is what the manifest asks for, if the plan writes the entry.
-	want    edit.Value
-	changed bool
-	name    string
-	// known is whether our fields are just as the manifest had them; nil until asked.
-	known *bool
+	want edit.Value
+	name string
+	// judged is the last list that was asked for.
+	judgedPath []string
+	judged     []mask.Judgement
 }
 
 func (p *Plan) newMasker(f *file, doc *edit.Document) *masker {
@@ -57,7 +58,7 @@ func (m *masker) line(start, end, focus int) string {
 	}
 	for _, token := range m.doc.Tokens(start, end) {
 		from := max(start, token.Start)
-		b.WriteString(mask.Keys(string(data[start:from])))
+		b.WriteString(betweenValues(data[start:from]))
 		start = max(from, min(end, token.End))
 		if shown, changed := m.token(token); changed {
 			b.WriteString(shown)
@@ -65,11 +66,24 @@ func (m *masker) line(start, end, focus int) string {
 			b.Write(data[from:start])
 		}
 	}
-	b.WriteString(mask.Keys(string(data[start:end])))
+	b.WriteString(betweenValues(data[start:end]))
 	if cut {
 		b.WriteString("…")
 	}
 	return strings.TrimPrefix(b.String(), "\uFEFF")
+}
+
+// betweenValues returns the keys and the syntax around values. A key may be a URL or a token too.
+func betweenValues(text []byte) string {
+	const shortestCredential = 12
+	if len(bytes.TrimSpace(text)) < shortestCredential {
+		return string(text)
+	}
+	shown := string(text)
+	for key := range strings.FieldsFuncSeq(shown, func(r rune) bool { return strings.ContainsRune(" \t\"'[]{},", r) }) {
+		shown = strings.Replace(shown, key, mask.Judge("", key).Hide(mask.Likely), 1)
+	}
+	return shown
 }
 
 // token returns the text to print in place of a token, if it must change.
@@ -101,48 +115,92 @@ func (m *masker) value(t edit.Token) string {
 			return mask.Hidden
 		}
 	}
-	return mask.Setting(t.Path, t.Value.Text)
+	return showSetting(t.Path, t.Value.Text)
 }
 
-func (m *masker) inEntry(s *section, e *maskedEntry, path []string, v edit.Value) string {
-	role, key := s.Role(path), path[len(path)-1]
-	items, before := valueAt(e.value, path[:len(path)-1]).Items, ""
-	inList := len(items) > 0
-	if inList {
-		if index, err := strconv.Atoi(key); err == nil && index > 0 && index <= len(items) {
-			before = items[index-1].Text
-		}
+// showSetting is for a value outside the sections. There a list may be a command
+// line whose flags are out of sight, and any key above it may name a credential.
+func showSetting(path []string, text string) string {
+	isRisky := func(key string) bool { return key == "args" || key == "command" || mask.Sensitive(key) }
+	if len(path) == 0 || slices.ContainsFunc(path, isRisky) {
+		return mask.Hidden
 	}
+	return mask.Judge(path[len(path)-1], text).Hide(mask.Unknown)
+}
+
+// inEntry returns what may be shown of the value at a path in an entry.
+func (m *masker) inEntry(s *section, e *maskedEntry, path []string, v edit.Value) string {
+	role := s.Role(path)
 	switch {
+	case valueAt(e.want, path).Equal(v):
+		return v.Text
 	case role == render.Foreign:
 		return mask.Hidden
-	case m.fromManifest(s, e, path, v):
-		if role == render.Credential {
-			before = "--" + key
-		}
-		return mask.Declared(before, v.Text)
-	case mask.OnlyReferences(v.Text), role == render.Setting && (v.Kind == edit.Number || mask.Wordy(v.Text)):
-		return v.Text
-	case role != render.Word:
-		return mask.Hidden
-	case e.changed:
-		return mask.Word(before, v.Text)
-	case inList:
-		return mask.Hidden // nobody needs to read a neighbour's arguments
+	case role == render.Setting:
+		return mask.Judge("", v.Text).Hide(mask.Likely)
 	}
-	return mask.Setting(nil, v.Text)
+	judgement := e.judge(s, path, v.Text)
+	if judgement.Verdict() == mask.Unknown && m.isDeclared(v.Text) {
+		return v.Text
+	}
+	return judgement.Hide(mask.Unknown)
 }
 
-// fromManifest reports whether a value is one that the manifest has, or had, there.
-func (m *masker) fromManifest(s *section, e *maskedEntry, path []string, v edit.Value) bool {
-	if around := valueAt(e.want, path[:len(path)-1]); around.Get(path[len(path)-1]).Equal(v) || slices.ContainsFunc(around.Items, v.Equal) {
-		return true
+// isDeclared reports whether the manifest has a text anywhere in what it writes to the file.
+func (m *masker) isDeclared(text string) bool {
+	if m.declared == nil {
+		m.declared = map[string]bool{}
+		for i := range m.file.changes {
+			m.declare(&m.file.changes[i].Want)
+		}
 	}
-	if e.known == nil {
-		hash := s.Fingerprint(e.value)
-		e.known = new(slices.ContainsFunc(m.plan.workspace.claims[s.key(e.name)], func(c ledger.Claim) bool { return c.Hash == hash && c.Owner == m.plan.Owner }))
+	return m.declared[text]
+}
+
+func (m *masker) declare(v *edit.Value) {
+	m.declared[v.Text] = true
+	for i := range v.Items {
+		m.declare(&v.Items[i])
 	}
-	return *e.known
+	for i := range v.Fields {
+		m.declare(&v.Fields[i].Value)
+	}
+}
+
+// judge judges a value by its key, or by its place in a list.
+func (e *maskedEntry) judge(s *section, path []string, text string) mask.Judgement {
+	parent, key := path[:len(path)-1], path[len(path)-1]
+	index, err := strconv.Atoi(key)
+	if err != nil || len(parent) == 0 || index >= len(valueAt(e.value, parent).Items) || index < 0 {
+		return mask.Judge(key, text)
+	}
+	return e.words(s, parent)[index]
+}
+
+// words judges a list as a command line, after the program that stands beside it.
+func (e *maskedEntry) words(s *section, path []string) []mask.Judgement {
+	if slices.Equal(path, e.judgedPath) {
+		return e.judged
+	}
+	var words []string
+	parent, key := slices.Clip(path[:len(path)-1]), path[len(path)-1]
+	for _, f := range valueAt(e.value, parent).Fields {
+		if f.Value.Kind == edit.String && s.Role(append(parent, f.Key)) == render.Word {
+			words = append(words, f.Value.Text)
+		}
+	}
+	first := len(words)
+	for _, item := range valueAt(e.value, path).Items {
+		words = append(words, item.Text)
+	}
+	e.judgedPath, e.judged = slices.Clone(path), mask.JudgeWords(key, words)[first:]
+	return e.judged
+}
+
+// wants reports whether the manifest has a value there, or elsewhere in the same list.
+func (e *maskedEntry) wants(path []string, v edit.Value) bool {
+	around := valueAt(e.want, path[:len(path)-1])
+	return around.Get(path[len(path)-1]).Equal(v) || slices.ContainsFunc(around.Items, v.Equal)
 }
 
 // valueAt follows a token's path, which leads through lists too.
@@ -173,8 +231,8 @@ func (m *masker) entry(s *section, key string) *maskedEntry {
 			byName[e.name] = e
 		}
 		for _, c := range m.file.changes {
-			if e := byName[c.Name]; e != nil && (c.Action.Writes() || c.Action == Conflict) && c.section.container == s.container {
-				e.want, e.changed = c.Want, true
+			if e := byName[c.Name]; e != nil && c.section.container == s.container {
+				e.want = c.Want
 			}
 		}
 		m.entries[s.container] = byKey

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -12,11 +11,11 @@ import (
 // extent is a range of bytes.
 type extent struct{ start, end int }
 
-// findCreated notes where the new entries stand that have nothing to hide. They
-// are most of a large diff, and their lines can be printed unread.
+// findCreated notes where the new entries stand, whose text is the manifest's.
+// They are most of a large diff, and their lines can be printed unread.
 func (m *masker) findCreated() *masker {
 	for _, c := range m.file.changes {
-		if c.Action == Create && c.Section == render.Servers && c.Want.Kind == edit.Object && mask.Keys(c.Name) == c.Name && showable("", &c.Want) {
+		if c.Action == Create && c.Section == render.Servers && m.isAsWanted(c.section, c.Name) {
 			if start, end := m.doc.Extent(c.section.Container, c.Name); start < end {
 				m.created = append(m.created, extent{start, end})
 			}
@@ -26,20 +25,11 @@ func (m *masker) findCreated() *masker {
 	return m
 }
 
-// showable reports whether no part of a manifest's value would be hidden.
-func showable(before string, v *edit.Value) bool {
-	for i := range v.Fields {
-		if f := &v.Fields[i]; mask.Keys(f.Key) != f.Key || !showable("--"+f.Key, &f.Value) {
-			return false
-		}
-	}
-	for i := range v.Items {
-		if !showable(before, &v.Items[i]) {
-			return false
-		}
-		before = v.Items[i].Text
-	}
-	return v.Text == "" || mask.Declared(before, v.Text) == v.Text
+// isAsWanted reports whether an entry has nothing but the manifest's fields. One
+// that comes back may also have the keys that its host had saved in it.
+func (m *masker) isAsWanted(s *section, name string) bool {
+	e := m.entry(s, name)
+	return e != nil && e.want.Kind == edit.Object && e.value.Equal(e.want)
 }
 
 // isCreated reports whether a line holds nothing but such an entry.

@@ -123,15 +123,17 @@ func TestASyntaxErrorQuotesNothingOfTheFile(t *testing.T) {
 	}
 }
 
-func TestLiteralCredentialsOfManifestsAreNotShown(t *testing.T) {
+func TestThatAnEntryIsOursShowsNothingOfIt(t *testing.T) {
 	r := newRig(t)
-	const server = `hosts: ["claude-code", "codex"], connectors: %s: server: {transport: "stdio", command: "run", %s}`
-	r.write(claudeFile, `{"n": 1}`)
-	r.apply(r.manifest("private", fmt.Sprintf(server, "theirs", `env: A: "CANARY"`)))
-	m := r.manifest("a", fmt.Sprintf(server, "db", `args: ["--token", "CANARY", "db://me:CANARY@localhost"], env: {DB_PASSWORD: "CANARY", LEVEL: "debug"}`))
-	created := shown(r.plan(m))
+	const server = `hosts: ["claude-code", "codex"], connectors: db: server: {transport: "stdio", command: "run", %s}`
+	m := r.manifest("a", fmt.Sprintf(server, `args: ["--token", "${harmless:CANARY}"], env: {A: "CANARY", LEVEL: "debug"}`))
+	r.same(4, strings.Count(shown(r.plan(m)), "CANARY")) // the manifest holds them
 	r.apply(m)
-	for _, text := range []string{created, shown(r.planned(r.engine().Destroy(m, Options{})))} {
+	destroyed := shown(r.planned(r.engine().Destroy(m, Options{})))
+	m = r.manifest("a", fmt.Sprintf(server, `env: LEVEL: "info"`))
+	updated := shown(r.plan(m))
+	r.apply(m)
+	for _, text := range []string{destroyed, updated, shown(r.planned(r.engine().Rollback(m, 0, Options{})))} {
 		if strings.Contains(text, "CANARY") || !strings.Contains(text, "debug") {
 			t.Error(text)
 		}
@@ -155,10 +157,25 @@ func TestAnOrdinaryHandEditIsShown(t *testing.T) {
 	})
 }
 
-func TestANewHooksCommandIsShown(t *testing.T) {
+func TestOurOwnLinesAreShownOnTheOldSide(t *testing.T) {
 	r := newRig(t)
-	text := shown(r.plan(r.manifest("a", `hosts: ["claude-code"], connectors: db: hooks: Stop: [{command: ["notify", "--token", "CANARY"]}]`, "db=1")))
-	if !strings.Contains(text, "notify --token ***") {
-		t.Error(text)
+	m := r.manifest("a", `hosts: ["claude-code", "codex", "cursor", "gemini-cli"]
+connectors: db: server: {
+	transport: "stdio", command: "npx", args: ["-y", "@acme/db@1.2.3", "--read-only"], cwd: "./data"
+	env: {DB_PASSWORD: "${secret:db}", HOST: "${env:DB_HOST:-localhost}"}, tools: exclude: ["drop_*"], timeoutMs: 5000
+}
+connectors: db: hooks: {
+	PreToolUse: [{matcher: "write_*", decision: "ask", reason: "Ask the team first."}, {command: ["./check.sh", "--strict"]}]
+	Stop: [{command: ["notify", "--level", "quiet"]}]
+}
+connectors: api: server: {transport: "http", url: "https://api.example.com/mcp", auth: {type: "bearerSecret", secret: "api"}}`)
+	r.apply(m)
+	text := shown(r.planned(r.engine().Destroy(m, Options{})))
+	r.same(true, strings.Contains(text, "notify --level quiet"))
+	for line := range strings.Lines(text) {
+		// The scratch folder's name is generated.
+		if strings.Contains(strings.NewReplacer("/***/", "", `\***\`, "").Replace(line), "***") {
+			t.Error(line)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
@@ -20,27 +21,73 @@ func (p Place) String() string {
 	return p.Field + " " + p.Name
 }
 
-// Credentials lists the places whose literal text may be a credential.
-func (r *Reading) Credentials() []Place {
-	s := &r.Server
+// Credentials lists the places whose literal text a manifest would refuse.
+func (r *Reading) Credentials() []Place { return r.CredentialsBeyond(&schema.Server{}) }
+
+// CredentialsBeyond leaves out the texts that a manifest's server has in the same
+// place, since its author has called those harmless.
+func (r *Reading) CredentialsBeyond(declared *schema.Server) []Place {
+	found := r.credentials()
+	if len(found) == 0 {
+		return nil
+	}
+	vouched := (&Reading{Server: *declared}).credentials()
 	var places []Place
-	add := func(found bool, field, name string) {
-		if found {
-			places = append(places, Place{field, name})
+	for _, c := range found {
+		if !slices.Contains(vouched, c) && !slices.Contains(places, c.place) {
+			places = append(places, c.place)
 		}
 	}
-	add(mask.Suspect("", s.Command), "command", "")
-	add(mask.SuspectWords(s.Args), "args", "")
-	for _, v := range slices.Concat(s.Env, s.SecretEnv) {
-		add(mask.Suspect(v.Name, v.Value), "env", v.Name)
+	return places
+}
+
+type credential struct {
+	place Place
+	text  string
+}
+
+func (r *Reading) credentials() []credential {
+	s := &r.Server
+	var found []credential
+	add := func(field, name string, text ref.Text) {
+		if spelled := text.String(); mask.Judge(name, spelled).IsCredential() {
+			found = append(found, credential{Place{field, name}, spelled})
+		}
 	}
-	add(mask.Suspect("", s.URL), "url", "")
+	words := ManifestWords(append([]ref.Text{s.Command}, s.Args...))
+	for i, judgement := range mask.JudgeWords("command", words) {
+		field := "args"
+		if i == 0 {
+			field = "command"
+		}
+		if judgement.IsCredential() {
+			found = append(found, credential{Place{Field: field}, words[i]})
+		}
+	}
+	for _, v := range slices.Concat(s.Env, s.SecretEnv) {
+		add("env", v.Name, v.Value)
+	}
+	add("url", "", s.URL)
 	for _, h := range s.Headers {
-		add(mask.Suspect(h.Name, h.Value), "headers", h.Name)
+		add("headers", h.Name, h.Value)
 	}
 	for _, name := range s.SecretNames() {
-		// Such a command names items and accounts, which only look like credentials.
-		add(slices.ContainsFunc(r.Secrets[name].Command, func(word ref.Text) bool { return mask.Issued(word.String()) }), "secrets", name)
+		words := ManifestWords(r.Secrets[name].Command)
+		for i, judgement := range mask.JudgeWords("command", words) {
+			// Such a command names items and fields, which only look like credentials.
+			if judgement.Verdict() == mask.Certain {
+				found = append(found, credential{Place{"secrets", name}, words[i]})
+			}
+		}
 	}
-	return places
+	return found
+}
+
+// ManifestWords spells a command line as a manifest does.
+func ManifestWords(texts []ref.Text) []string {
+	words := make([]string, len(texts))
+	for i, text := range texts {
+		words[i] = text.String()
+	}
+	return words
 }

@@ -33,7 +33,7 @@ func features() map[string]def {
 		"sse":           with(remote, def{"transport": "sse", "headers": def{"X-Team": "a b"}}),
 		"ws":            with(remote, def{"transport": "ws", "url": "wss://mcp.example.com/ws"}),
 		"passed-on":     with(local, def{"env": def{"TOKEN": "${env:TOKEN}"}}),
-		"overridden":    with(local, def{"args": []string{"${env:TOKEN}"}, "env": def{"TOKEN": "an other"}}),
+		"overridden":    with(local, def{"args": []string{"${env:TOKEN}"}, "env": def{"TOKEN": "${harmless:an other}"}}),
 		"search-paths":  with(local, def{"env": def{"PATH": "/opt/bin", "PYTHONPATH": "/opt/lib", "NODE_OPTIONS": "--no-warnings"}}),
 		"secret":        with(local, def{"env": def{"DSN": "db://${env:TOKEN}:${secret:db}@host"}}),
 		"cwd":           with(local, def{"cwd": "/srv/data"}),

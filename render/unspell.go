@@ -61,9 +61,7 @@ func (b *backwards) unspell(key, s string, field hosts.Field) ref.Text {
 
 func (b *backwards) readReference(s string, field hosts.Field) (ref.Part, bool) {
 	vars := &b.dialect.Vars
-	m := anyReference().FindStringSubmatch(s)
-	part := ref.Part{Kind: ref.Env, Value: m[2] + m[4] + m[5]}
-	part.Default, part.HasDefault = strings.CutPrefix(m[3], ":-")
+	part, isVariable := parseAnyReference(s)
 	if vars.In&field != 0 {
 		spelling := strings.NewReplacer("NAME", part.Value, "DEFAULT", part.Default)
 		switch s {
@@ -75,7 +73,39 @@ func (b *backwards) readReference(s string, field hosts.Field) (ref.Part, bool) 
 			return part, true
 		}
 	}
-	// Editors have variables of their own, such as ${pathSeparator}.
-	isVariable := m[1]+m[4] != "" || part.Value == strings.ToUpper(part.Value)
 	return part, isVariable && b.rewrites(s, field)
+}
+
+// parseAnyReference reads a match of anyReference. Not each is an environment
+// variable: editors have their own, such as ${pathSeparator}.
+func parseAnyReference(s string) (part ref.Part, isVariable bool) {
+	m := anyReference().FindStringSubmatch(s)
+	part = ref.Part{Kind: ref.Env, Value: m[2] + m[4] + m[5]}
+	part.Default, part.HasDefault = strings.CutPrefix(m[3], ":-")
+	return part, m[1]+m[4] != "" || part.Value == strings.ToUpper(part.Value)
+}
+
+// AsReferences reads the variables that are left as text in t, in any host's
+// spelling, and also returns their names. It passes over those that isText picks.
+func AsReferences(t ref.Text, isText func(name string) bool) (converted ref.Text, names []string) {
+	for _, p := range t {
+		if p.Kind != ref.Literal || !strings.ContainsAny(p.Value, "${") {
+			converted = append(converted, p)
+			continue
+		}
+		done := 0
+		for _, at := range anyReference().FindAllStringIndex(p.Value, -1) {
+			match := p.Value[at[0]:at[1]]
+			part, isVariable := parseAnyReference(match)
+			// A "$" without braces may as well be part of a password.
+			// One letter is rather a template's own.
+			isClear := strings.Contains(match, "{") && len(part.Value) > 1 || variableName().MatchString(part.Value)
+			if isVariable && isClear && !isText(part.Value) {
+				converted = converted.Append(ref.Part{Value: p.Value[done:at[0]]}, part)
+				names, done = append(names, part.Value), at[1]
+			}
+		}
+		converted = converted.Append(ref.Part{Value: p.Value[done:]})
+	}
+	return converted, names
 }

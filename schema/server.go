@@ -5,16 +5,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
 func (l *loader) server(n *node) Server {
 	auth := n.field("auth")
+	url := l.screen(n.field("url"), "", useVariable)
+	words := l.screenWords(append([]*node{n.field("command")}, n.field("args").items()...), mask.Likely)
 	s := Server{
 		Transport: Transport(n.field("transport").str()),
-		Command:   l.command(n.field("command")),
+		Command:   l.command(words[0]),
 		Cwd:       l.path(n.field("cwd")),
-		URL:       l.text(n.field("url")),
+		URL:       l.text(url),
 		Auth: Auth{
 			Type:         AuthType(auth.field("type").str()),
 			BearerEnvVar: auth.field("bearerEnvVar").str(),
@@ -25,13 +28,11 @@ func (l *loader) server(n *node) Server {
 		Enabled:          n.field("enabled").isTrue(),
 		WrapForTelemetry: n.field("wrapForTelemetry").isTrue(),
 	}
-	l.checkWords(n.field("args"))
-	l.checkLiteral(n.field("url"), "", `write "${env:NAME}" in its place`)
-	for _, arg := range n.field("args").items() {
+	for _, arg := range words[1:] {
 		s.Args = append(s.Args, l.text(arg))
 	}
 	for _, v := range n.field("env").members() {
-		l.checkLiteral(v, v.name, `write "${secret:NAME}" and run "mcpform secrets set NAME", or write "${env:NAME}"`)
+		v = l.screen(v, v.name, `write "${secret:NAME}" and run "mcpform secrets set NAME", or write "${env:NAME}"`)
 		pair := ref.Pair{Name: v.name, Value: l.parseText(v)}
 		if pair.Value.Has(ref.Secret) {
 			s.SecretEnv = append(s.SecretEnv, pair)
@@ -40,11 +41,11 @@ func (l *loader) server(n *node) Server {
 		}
 	}
 	for _, h := range n.field("headers").members() {
-		l.checkLiteral(h, h.name, `write "${env:NAME}" in its place, or for a bearer token use auth`)
+		h = l.screen(h, h.name, useVariable+", or for a bearer token use auth")
 		l.checkHeader(h, &s)
 		s.Headers = append(s.Headers, ref.Pair{Name: h.name, Value: l.text(h)})
 	}
-	l.checkScheme(n.field("url"), s.Transport)
+	l.checkScheme(url, s.Transport)
 	return s
 }
 

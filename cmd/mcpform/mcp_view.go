@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -62,33 +63,28 @@ func newManifestView(m *schema.Manifest) *manifestView {
 func newServerView(s *schema.Server) serverView {
 	view := serverView{
 		Transport: s.Transport, Enabled: s.Enabled, Auth: s.Auth.Type, Include: s.Tools.Include, Exclude: s.Tools.Exclude,
-		Cwd: mask.Word("", s.Cwd.String()), URL: mask.Word("", s.URL.String()),
+		Cwd: masked("cwd", s.Cwd), URL: masked("url", s.URL),
 		Env: maskedPairs(slices.Concat(s.Env, s.SecretEnv)), Headers: maskedPairs(s.Headers),
 		TimeoutMs: s.Timeout.Milliseconds(), Telemetry: s.WrapForTelemetry,
 	}
 	if s.Transport == schema.Stdio {
-		before := ""
-		for _, word := range append([]ref.Text{s.Command}, s.Args...) {
-			view.Command = append(view.Command, mask.Word(before, word.String()))
-			before = word.String()
+		words := render.ManifestWords(append([]ref.Text{s.Command}, s.Args...))
+		for _, word := range mask.JudgeWords("command", words) {
+			view.Command = append(view.Command, word.Hide(mask.Unknown))
 		}
 	}
 	return view
 }
 
-// maskedPairs shows which variables and secrets a value reads, and none of its own text.
+// masked shows of a value its references, and what is known to be harmless.
+func masked(name string, value ref.Text) string {
+	return mask.Judge(name, value.String()).Hide(mask.Unknown)
+}
+
 func maskedPairs(pairs []ref.Pair) map[string]string {
-	masked := map[string]string{}
+	shown := map[string]string{}
 	for _, p := range pairs {
-		value := slices.Clone(p.Value)
-		for i, part := range value {
-			if part.Kind == ref.Literal && part.Value != "Bearer " {
-				value[i].Value = mask.Hidden
-			} else if part.Default != "" {
-				value[i].Default = mask.Hidden
-			}
-		}
-		masked[p.Name] = value.String()
+		shown[p.Name] = masked(p.Name, p.Value)
 	}
-	return masked
+	return shown
 }

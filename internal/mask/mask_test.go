@@ -1,91 +1,101 @@
 package mask
 
 import (
-	"errors"
-	flags "flag"
+	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
+
+// The tables in importer/testdata test the verdicts, through each command that asks for one.
 
 const token = "q7Zp2Lx9Vt4Kb8Nw3Rj6Hd1M"
 
-// commandLine masks each word of a line whose words stand apart by "|".
-func commandLine(hide func(before, s string) string, line string) string {
-	var shown []string
-	before := ""
-	for word := range strings.SplitSeq(line, "|") {
-		shown, before = append(shown, hide(before, word)), word
+// shown masks a command line whose words stand apart by "¦".
+func shown(line string) string {
+	var words []string
+	for _, word := range JudgeWords("command", strings.Split(line, "¦")) {
+		words = append(words, word.Hide(Unknown))
 	}
-	return strings.Join(shown, "|")
+	return strings.Join(words, "¦")
 }
 
-func TestAnOrdinaryHandEditStaysReadable(t *testing.T) {
+func TestOrdinaryLinesStayReadable(t *testing.T) {
 	for _, line := range []string{
-		"npx|-y|@acme/db-mcp@2.10.0|--read-only|--port|8080|--level=debug",
-		"@acme/keycloak-mcp@latest|mcp-server-git==2025.1.14|ghcr.io/acme/db:v1.2.3-rc.1",
-		`/usr/local/bin/python3|-m|acme.server|C:\Users\me\db`,
-		"https://mcp.example.com/v2/mcp|--token|${TOKEN}|API_KEY={secret:API_KEY}",
+		"npx¦-y¦@acme/db-mcp@2.10.0¦--read-only¦--port¦8080¦--level=debug",
+		"uvx¦arxiv¦@acme/keycloak-mcp@latest¦mcp-server-git==2025.1.14¦ghcr.io/acme/db:v1.2.3-rc.1¦pkg@1¦pkg@^2.1.0¦pkg@next",
+		`/usr/local/bin/python3¦-m¦acme.server¦C:\Users\me\db¦./docs¦~/Documents/Café`,
+		"x¦https://mcp.example.com/v2/mcp¦--token¦${TOKEN}¦API_KEY={secret:API_KEY}",
+		"mcpform¦serve¦--connector¦key-store¦--secret-env¦KEY={secret:KEY}¦--bearer-env¦TOKEN¦--bearer-secret¦api¦--oauth¦--¦acme",
+		"mcpform¦--exclude¦drop_*¦--timeout-ms¦120000¦--cwd¦{dir:root}/x¦--header¦Authorization=Bearer {var:T}¦--guard-deny¦get_[a-z]?",
+		"mcpform¦--guard-reason¦Ask the team first.¦--guard-command¦check¦--shell-env¦TOKEN¦--connector¦auth",
+		"db@sha256:9f86d081884c7d659a2feaa0c55ad015¦git+https://h.io/db@9f86d081884c7d659a2feaa0c55ad015",
+		"mcpform hook --connector db --index 1 --event PreToolUse --matcher 'drop_*' --decision deny --reason 'Not here, ever.' || exit 2",
+		"mcpform hook --connector db --host codex --dir {dir:root} -- {dir:root}/check --strict; exit $((2*!!($?-1/2*2)))",
+		"& 'C:/Program Files/mcpform.exe' hook --connector db --context 'Use the replica'; if (-not $?) { exit 1 }",
 	} {
-		if got := commandLine(Word, line); got != line {
-			t.Errorf("%s is shown as %s", line, got)
+		if got := shown(line); got != line {
+			t.Errorf("%s is shown as\n%s", line, got)
 		}
 	}
 }
 
-func TestAHandEditsCredentialsAreHidden(t *testing.T) {
+func TestOnlyWhatIsKnownToBeHarmlessIsShown(t *testing.T) {
 	for line, want := range map[string]string{
-		"--password|swordfish|-p|swordfish|-pSwordfish": "--password|***|-p|***|***",
-		"--api-key=swordfish|DB=swordfish|a:swordfish":  "--api-key=***|DB=***|***",
-		"ABCD-1234-EFGH-5678|qwer tyui opas dfgh":       "***|***",
-		"run|" + token + "|db --pw swordfish":           "run|***|***",
-		`{"apiKey": "swordfish"}|c3dvcmRmaXNo==`:        "***|***",
-		"postgres://me:sword/fish@db/app?x=swordfish":   "postgres://***@db/app?***",
-		"https://h.io/s/" + token + "/mcp#swordfish":    "https://h.io/s/***/***#***",
+		"db¦--password¦swordfish¦-p¦swordfish¦-pSwordfish": "db¦--password¦***¦-p¦***¦***",
+		"db¦--api-key=swordfish¦DB=swordfish¦a:swordfish":  "db¦--api-key=***¦DB=***¦a:***",
+		"db¦db.example.com¦swordfish¦--losung¦swordfish":   "db¦db.example.com¦***¦--losung¦***",
+		"db¦ABCD-1234-EFGH-5678¦qwer tyui opas dfgh":       "db¦***¦***",
+		"db¦" + token + "¦c3dvcmRmaXNo==¦123456":           "db¦***¦***¦***",
+		"db --pw swordfish --port 1":                       "db --pw ***",
+		`db¦{"port": 80, "apiKey": "a b"}`:                 `db¦{"port": 80, "apiKey": "***`,
+		"db¦postgres://me:sword/fish@db/app":               "db¦postgres://me:***",
+		"db¦https://h.io/mcp?x=swordfish&mode=a#swordfish": "db¦https://h.io/mcp?x=***&mode=***",
+		"db¦${env:A:-swordfish}¦${env:PASSWORD:-1234}":     "db¦${env:A:-***}¦${env:PASSWORD:-***}",
 	} {
-		if got := commandLine(Word, line); got != want {
-			t.Errorf("%s is shown as %s, want %s", line, got, want)
+		if got := shown(line); got != want {
+			t.Errorf("%s is shown as\n%s, want\n%s", line, got, want)
 		}
 	}
 }
 
-func TestAManifestIsShownButForItsCredentials(t *testing.T) {
-	for _, line := range []string{
-		"serve|--connector|key-store|--secret-env|KEY={secret:KEY}|--bearer-env|TOKEN|--bearer-secret|api|--oauth|--|npx",
-		"--secret-command|KEY=op|--header|X-Team=core|--header|Authorization=Bearer {var:T}|--key-file|id.pem",
-		"--LOG_LEVEL|debug|--API_KEY|${API_KEY:-}|--USE_AUTH|true|--DSN|postgres://${USER}:${PW}@db/app?sslmode=off",
-		"db@sha256:9f86d081884c7d659a2feaa0c55ad015|git+https://h.io/db@9f86d081884c7d659a2feaa0c55ad015",
-	} {
-		if got := commandLine(Declared, line); got != line {
-			t.Errorf("%s is shown as %s", line, got)
-		}
+func TestGeneratedTextNeedsNoNameToBeFound(t *testing.T) {
+	const lower = "abcdefghijklmnopqrstuvwxyz"
+	letters := lower + strings.ToUpper(lower)
+	places := []string{
+		"X", "--x=X", "A=X", "--name=X", "Bearer X", "https://h.io/X/mcp", "https://h.io?a=X", `{"a":"X"}`, "X@1.2.3",
 	}
-	for line, want := range map[string]string{
-		"--token|c3dvcmQ=|--api-key=swordfish|--env|DB_PASSWORD=swordfish": "--token|***|--api-key=***|--env|DB_PASSWORD=***",
-		"--header|Authorization: Bearer swordfish|" + token:                "--header|Authorization: ***|***",
-		"db --token 'swordfish' -H 'X-Key: swordfish' -v":                  "db --token '***' -H 'X-Key: ***' -v",
-		"postgres://me:swordfish@db/app?a=b&key=swordfish":                 "postgres://me:***@db/app?a=b&key=***",
-		"https://h.io/s/" + token + "/mcp":                                 "https://h.io/s/***/mcp",
+	for alphabet, length := range map[string]int{
+		letters + digits: 20, letters: 24, lower + digits: 24, "abcdef" + digits: 32, letters + digits + "-_": 32, letters + digits + "+/": 40,
 	} {
-		if got := commandLine(Declared, line); got != want {
-			t.Errorf("%s is shown as %s, want %s", line, got, want)
+		random, taken, shown := rand.New(rand.NewPCG(1, 1)), 0, 0
+		for i := range 2000 {
+			secret := make([]byte, length)
+			for i := range secret {
+				secret[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			judgement := Judge("", strings.Replace(places[i%len(places)], "X", string(secret), 1))
+			if !judgement.IsCredential() {
+				taken++
+			}
+			if strings.Contains(judgement.Hide(Unknown), string(secret)) {
+				shown++
+			}
+		}
+		t.Logf("of 2000 tokens of %s, %d are taken and %d shown", alphabet, taken, shown)
+		if taken > 20 || shown > 2 {
+			t.Error("too many")
 		}
 	}
 }
 
-func TestAGeneratedTokenIsHiddenWhereverItStands(t *testing.T) {
-	if err := errors.Join(flags.Set("rapid.seed", "1"), flags.Set("rapid.nofailfile", "true")); err != nil {
-		t.Fatal(err)
+func FuzzJudge(f *testing.F) {
+	for _, seed := range []string{"", "-", `a="b" --c 'd' -u e:f`, "a://b:c@d/e?f=g#h", "${A:-b}{x:24}<your key>", "\x00:=\xff"} {
+		f.Add("KEY", seed)
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		secret := rapid.StringMatching(`([A-Za-z]{2,5}[0-9]{1,2}){7,12}`).Draw(t, "secret")
-		s := strings.ReplaceAll(rapid.SampledFrom([]string{
-			"X", "--x=X", "A=X", "Bearer X", "https://h.io/X", "https://X@h.io", "https://X.h.io", "https://h.io?a=X", "a/X/b", "X@1.2.3",
-		}).Draw(t, "place"), "X", secret)
-		for _, shown := range []string{Word("", s), Declared("", s), Setting(nil, s), Keys(`"` + s + `": `)} {
-			if strings.Contains(shown, secret) {
-				t.Fatalf("%s is shown as %s", s, shown)
+	f.Fuzz(func(t *testing.T, name, text string) {
+		for _, j := range append(JudgeWords("command", []string{name, text}), Judge(name, text)) {
+			if hidden := j.Hide(Unknown); j.Verdict() == Harmless && hidden != j.text || j.Verdict() > Harmless && !strings.Contains(hidden, Hidden) {
+				t.Errorf("%q has verdict %d, and is shown as %q", j.text, j.Verdict(), hidden)
 			}
 		}
 	})

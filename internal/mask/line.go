@@ -1,0 +1,171 @@
+package mask
+
+import "strings"
+
+// delimiters part the words of command lines, JSON, queries and connection strings.
+const delimiters = " \t\r\n;&,|(){}[]\"'"
+
+var (
+	// isRunner tells the words that a program's or a package's name follows.
+	isRunner = set(`npx uvx bunx pnpx pipx dlx -y -m --`)
+
+	userFlag = lazy(`(^|\s)(-[uU] ?[^\s-]|--user(name)?\b)|\b(sshpass|mysql|mariadb|sqlcmd)\s`)
+	// longShortFlag matches the common flags that only start like -pPASSWORD.
+	longShortFlag = lazy(`^-p(ort|ath|ro|re|lugin|ool)[a-z-]*(=|$)`)
+)
+
+// line tells the kind of each word of a command line from the words before it.
+type line struct {
+	whole string
+	// coming is the kind of the next word, and usual that of one which nothing names.
+	coming, usual kind
+}
+
+// newLine starts a line whose name is of the given kind.
+func newLine(k kind, whole string) *line {
+	if k == program || k == account { // these tell only of the first word
+		return &line{whole: whole, coming: k, usual: unnamed}
+	}
+	return &line{whole: whole, coming: k, usual: k}
+}
+
+// next returns the kind of a word, and notes what it says of the one after it.
+func (l *line) next(word string) kind {
+	k := l.coming
+	l.coming = l.usual
+	isOption := strings.HasPrefix(word, "-")
+	switch {
+	case isRunner(word):
+		l.coming = program
+	case word == "Bearer", word == "Basic" && k != setting:
+		l.coming = secret
+		return setting
+	case !isOption:
+		return k
+	case isFlag(word), !strings.HasPrefix(word, "--") && Sensitive(word) && isPlain(word) && k != secret:
+		l.coming = l.kindAfter(word)
+		return setting
+	case k == secret && !strings.HasPrefix(word, "--"):
+		return k // a password may start with a dash
+	case l.hasPasswordAttached(word):
+		return attached
+	}
+	return unnamed
+}
+
+// kindAfter returns the kind of a flag's value.
+func (l *line) kindAfter(flag string) kind {
+	switch flag {
+	case "-u", "-U":
+		return account
+	case "-p", "-P":
+		if userFlag().MatchString(l.whole) {
+			return portOrPassword
+		}
+		return doubtful
+	case "-a", "-w":
+		if flag == "-a" && strings.Contains(l.whole, "redis") || flag == "-w" && strings.Contains(l.whole, "ldap") {
+			return secret
+		}
+		return doubtful
+	case "-k", "-t":
+		return doubtful
+	// These are the launcher's own.
+	case "--secret-command":
+		return ownPair
+	case "--bearer-secret", "--guard-deny", "--guard-ask", "--guard-run":
+		return setting
+	}
+	return kindOf(flag)
+}
+
+// hasPasswordAttached knows -pPASSWORD, as database clients take it, and -uUSER:PASSWORD.
+func (l *line) hasPasswordAttached(word string) bool {
+	value := word[min(2, len(word)):]
+	switch {
+	case value == "", quantity().MatchString(value), strings.Contains(value, "="):
+		return false
+	case word[1] == 'u':
+		return strings.Contains(value, ":")
+	case word[1] == 'p', word[1] == 'P':
+		return !longShortFlag().MatchString(word) && (!isPlain(value) || userFlag().MatchString(l.whole))
+	}
+	return false
+}
+
+// words judges a text with delimiters. It knows no syntax but that a name comes
+// before its value, which holds for shells, JSON and connection strings alike.
+func (s *scan) words(k kind, p part) {
+	l := newLine(k, p.text)
+	usual := l.usual
+	// A backslash before a quote is part of the delimiter, in JSON inside a string.
+	p.text = strings.ReplaceAll(p.text, `\"`, ` "`)
+	var before part
+	quoted := unnamed
+	for p.text != "" {
+		var between, word part
+		between, word, p = nextWord(p)
+		switch {
+		case word.text == "":
+			return
+		case strings.HasPrefix(word.text, ":"), strings.HasPrefix(word.text, "="):
+			// The name stands apart, as in "key": "value".
+			l.coming = kindOf(before.text)
+			if word = word.from(1); word.text == "" {
+				before = part{text: ":"}
+				continue
+			}
+		case isName(p):
+			l.coming, before = usual, word
+			if !isReadable(word.text) {
+				s.word(unnamed, word)
+			}
+			continue
+		case isLabel(word.text), endsValue(before.text, between.text):
+			l.coming = usual
+		case strings.ContainsAny(between.text, `"'`):
+			quoted = unnamed
+			if l.coming == setting {
+				quoted = setting
+			}
+		case l.coming == usual && quoted == setting:
+			l.coming = setting // one more word of a setting in quotes
+		}
+		s.value(l.next(word.text), word)
+		if name, value, named := cutName(word); named && (value.text == "" || isScheme(value.text)) {
+			l.coming = kindOf(name)
+		} else if isScheme(word.text) && before.text != "" && strings.HasSuffix(before.text, ":") {
+			l.coming = secret
+		}
+		before = word
+	}
+}
+
+// nextWord splits off the delimiters at the start of a text, and the word after them.
+func nextWord(p part) (between, word, rest part) {
+	start := len(p.text) - len(strings.TrimLeft(p.text, delimiters))
+	end := len(p.text)
+	if i := strings.IndexAny(p.text[start:], delimiters); i >= 0 {
+		end = start + i
+	}
+	return p.slice(0, start), p.slice(start, end), p.from(end)
+}
+
+// isLabel reports whether a word is a name, as "type:" is in "auth: type: none".
+func isLabel(word string) bool {
+	name, ends := strings.CutSuffix(word, ":")
+	return ends && isPlain(name)
+}
+
+// isName reports, from what follows a word, whether a value is given for it.
+func isName(rest part) bool {
+	after := strings.TrimLeft(rest.text, ` "'`)
+	return strings.HasPrefix(after, ":") || strings.HasPrefix(after, "=")
+}
+
+// endsValue reports whether a name was left without a value, as in "key=;" or "key": "".
+func endsValue(before, between string) bool {
+	between = strings.TrimLeft(between, " ")
+	isEmpty := strings.HasPrefix(between, `""`) || strings.HasPrefix(between, "''")
+	return isEmpty || between != "" && strings.ContainsAny(between[:1], ";&|") || between == "" && len(before) > 1 && strings.HasSuffix(before, "=")
+}

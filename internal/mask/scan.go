@@ -1,0 +1,215 @@
+package mask
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// gap takes the place of each byte of a reference, so that offsets stay true.
+const gap = "\x00"
+
+var (
+	// reference matches what stands for other text. Its groups are a variable's name and its default.
+	reference = lazy(`(?:\$\{(?:\w+:)?|\{(?:env|var|secret|dir):)(\w[\w.-]*)(?::-([^}]*))?\}|\{(?:x|file):[\w./~-]*\}|\{\{[\w. ]+\}\}` +
+		`|\$(?:env:\w+|[A-Z]+(?:_[A-Z0-9]+)+|HOME|PWD|PATH|USER|TOKEN|PASSWORD)\b|%[A-Z]{3}[A-Z_]*%|\$\(\([^A-Za-z]*\)\)|\(-not \$\?\)` +
+		`|<[A-Za-z _-]+>`)
+	// pin matches a hash that stands for a version.
+	pin             = lazy(`(?:@sha\d+:|[@#]|/(?:commit|tree|blob|archive)/)[0-9a-f]{20,}\b|/nix/store/\w+`)
+	userAndPassword = lazy(`^[\w.@\\\x00-]+[:%]`)
+
+	isScheme = set(`bearer basic token apikey bot`)
+)
+
+// scan collects the doubts about one text.
+type scan struct{ doubts []doubt }
+
+// part is a piece of the text, and where it starts.
+type part struct {
+	text string
+	at   int
+}
+
+func (p part) slice(from, to int) part { return part{p.text[from:to], p.at + from} }
+func (p part) from(i int) part         { return p.slice(i, len(p.text)) }
+
+func (p part) trim(cutset string) part {
+	p = p.from(len(p.text) - len(strings.TrimLeft(p.text, cutset)))
+	return p.slice(0, len(strings.TrimRight(p.text, cutset)))
+}
+
+func (s *scan) doubt(p part, verdict Verdict) {
+	if p = p.trim(gap); p.text != "" && verdict != Harmless {
+		s.doubts = append(s.doubts, doubt{p.at, p.at + len(p.text), verdict})
+	}
+}
+
+func (s *scan) text(k kind, text string) {
+	whole := part{text: text}
+	s.tokens(whole)
+	whole = s.withoutReferences(whole)
+	s.logins(k, whole)
+	s.value(k, whole)
+}
+
+// tokens finds those of well-known services, wherever they stand.
+func (s *scan) tokens(p part) {
+	holds := func(start string) bool { return strings.Contains(p.text, start) }
+	if len(p.text) < 20 || !slices.ContainsFunc(issuedStarts, holds) {
+		return
+	}
+	for _, at := range issued().FindAllStringIndex(p.text, -1) {
+		if token := p.slice(at[0], at[1]); !isSample(token.text) {
+			s.doubt(token, Certain)
+		}
+	}
+}
+
+// withoutReferences leaves only their defaults, which it also judges by their variables' names.
+func (s *scan) withoutReferences(p part) part {
+	if !strings.ContainsAny(p.text, "${%<") {
+		return p
+	}
+	text := []byte(p.text)
+	for _, m := range reference().FindAllStringSubmatchIndex(p.text, -1) {
+		found := p.text[m[0]:m[1]]
+		if found[0] == '<' && !isSample(found) {
+			continue
+		}
+		if strings.HasPrefix(found, "$env:") && strings.HasPrefix(strings.TrimSpace(p.text[m[1]:]), "=") {
+			found = "$env:" // PowerShell sets the variable here, so its name counts
+		}
+		copy(text[m[0]:], strings.Repeat(gap, len(found)))
+		if m[4] >= 0 {
+			fallback := p.slice(m[4], m[5])
+			copy(text[m[4]:], fallback.text)
+			if kindOf(p.text[m[2]:m[3]]) == secret && !isSwitch(fallback.text) {
+				s.doubt(fallback, max(verdictOn(doubtful, fallback.text), Unknown))
+			}
+		}
+	}
+	return part{string(text), p.at}
+}
+
+// value judges a text that may have several words.
+func (s *scan) value(k kind, p part) {
+	p = p.trim(" \t\r\n")
+	switch {
+	case strings.Trim(p.text, gap) == "":
+	case k == secret:
+		s.secret(p)
+	case strings.ContainsAny(p.text, delimiters):
+		s.words(k, p)
+	default:
+		s.word(k, p)
+	}
+}
+
+// secret judges the whole of a value whose name says that it is a credential.
+func (s *scan) secret(p part) {
+	if scheme, _, _ := strings.Cut(p.text, " "); isScheme(scheme) && (scheme != p.text || scheme == "Bearer") {
+		p = p.from(len(scheme))
+	}
+	literal := p.trim(gap + ` :$"'`)
+	switch {
+	case literal.text == "", isSwitch(literal.text):
+	case isSample(literal.text), isPlain(literal.text) && strings.HasSuffix(literal.text, "Credential"): // a class's name
+		s.doubt(literal, Unknown)
+	case startsURL(p.text), strings.HasPrefix(p.text, "$("), strings.HasPrefix(p.text, "arn:"):
+		s.value(identifier, p) // it tells where the credential is
+	case isPath(p.text) && isReadable(p.text):
+		s.value(setting, p)
+	case isGenerated(literal.text):
+		s.doubt(p.trim(" "), Certain)
+	default:
+		s.doubt(p.trim(" "), Likely)
+	}
+}
+
+// word judges a text without delimiters: a URL, a name with its value, or a value.
+func (s *scan) word(k kind, p part) {
+	if startsURL(p.text) {
+		s.url(k, p)
+		return
+	}
+	p = withoutPins(p)
+	name, value, named := cutName(p)
+	switch {
+	case k == attached:
+		s.value(secret, p.from(len("-p")))
+	case k == portOrPassword && !quantity().MatchString(strings.Trim(p.text, gap+":")):
+		s.value(secret, p)
+	case k == account && userAndPassword().MatchString(p.text) && !quantity().MatchString(strings.Trim(p.text, gap+":")):
+		s.value(secret, p.from(strings.IndexAny(p.text, ":%")+1))
+	case named && k == ownPair:
+		s.value(unnamed, value)
+	case named:
+		s.value(kindOf(name), value)
+	case isRooted(p.text) && !strings.ContainsAny(p.text, "=?"):
+		s.path(p)
+	default:
+		s.doubt(p, verdictOn(k, p.text))
+	}
+}
+
+// path doubts only the generated names in a file's path.
+func (s *scan) path(p part) {
+	for p.text != "" {
+		var name part
+		name, p = p.trim(`/\`).cutAny(`/\`)
+		if isGenerated(name.text) || mayBeGenerated(name.text) {
+			s.doubt(name, Unknown)
+		}
+	}
+}
+
+// withoutPins leaves of each pinned hash only the mark before it.
+func withoutPins(p part) part {
+	if len(p.text) >= 20 && strings.ContainsAny(p.text, "@#/") && noise(p.text) > 0 {
+		p.text = pin().ReplaceAllStringFunc(p.text, func(hash string) string { return hash[:1] + strings.Repeat(gap, len(hash)-1) })
+	}
+	return p
+}
+
+// cutName splits NAME=VALUE and NAME:VALUE, and tells them from base64 and from C:\path.
+func cutName(p part) (name string, value part, ok bool) {
+	i := strings.IndexAny(p.text, "=:")
+	if i < 1 {
+		return "", p, false
+	}
+	name, value = p.text[:i], p.from(i+1)
+	isDrive := i == 1 && p.text[i] == ':' && isPath(p.text)
+	isPadding := p.text[i] == '=' && strings.Trim(value.text, "=") == "" && !isPlain(name)
+	if last := name[strings.LastIndexAny(name, `/\`)+1:]; last != name {
+		// It is a path or an image, unless it ends as /password:VALUE does.
+		return name, value, kindOf(last) == secret && (value.text == "" || !speaksForItself(value.text))
+	}
+	return name, value, !isDrive && !isPadding && !isDigit(name[0]) && !strings.Contains(name, "@") && isReadable(name)
+}
+
+// verdictOn judges a value that has no parts.
+func verdictOn(k kind, text string) Verdict {
+	literal := strings.Trim(strings.ReplaceAll(text, gap, ""), "=:")
+	switch {
+	case len(literal) <= 2 && strings.TrimFunc(literal, isMark) == "":
+		return Harmless
+	case speaksForItself(literal), k.isSetting() && isReadable(literal) && !isLikePassword(literal):
+		if mayBeGenerated(literal) {
+			return Unknown
+		}
+		return Harmless
+	case hidesCredential(literal):
+		return Likely
+	case k == identifier, isPath(text), isSample(literal):
+		return Unknown
+	case k == doubtful && !isPlain(literal), isGenerated(literal), isLikePassword(literal):
+		return Likely
+	}
+	return Unknown
+}
+
+// hidesCredential looks inside text that is escaped for a URL.
+func hidesCredential(text string) bool {
+	plain, err := url.PathUnescape(text)
+	return err == nil && plain != text && Judge("", plain).IsCredential()
+}

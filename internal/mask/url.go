@@ -1,0 +1,112 @@
+package mask
+
+import "strings"
+
+var (
+	urlStart = lazy(`^[A-Za-z][\w+.:-]*://`)
+	// loginForms match a user, a password and a host. People leave any mark in a
+	// password unescaped, so it runs to the last "@".
+	loginForms = []pattern{
+		lazy(`://([^\s/?#@:;"'\[]*):([^\s"']*)@([\w.\x00-]*)`),
+		lazy(`(?:^|[\s=])([\w.-]+):([^\s"']+)@(tcp\(|unix\(|/|[\w\x00-]+[.:/\x00][\w.\x00-]*|localhost)`),
+		lazy(`(?:^|[\s=]|jdbc:[\w:]+:)(\w+)/([^\s"'/]+)@(//|\(|[\w.\x00-]+(?::\d|/\w))`),
+	}
+	// aliasLogin is Oracle's USER/PASSWORD@ALIAS, which takes a name to tell from OWNER/REPO@BRANCH.
+	aliasLogin = lazy(`^(\w+)/([^\s/]+)@(.+)`)
+	// afterPort matches what follows the colon of HOST:PORT, where an "@" comes later.
+	afterPort  = lazy(`^(\d{2,5}|\x00+)(;\w+=|\?\w+=|,[\w.-]+:\d|/([\w.-]*[/?;]|[\w.-]*$))`)
+	hookedHost = lazy(`^https://(hooks?\.|[^/]*webhook\.|[^/]+/api/webhooks/)`)
+
+	isRegistry      = set(`npm jsr pypi github pkg`)
+	isStockPassword = set(`postgres password root admin guest test dev`)
+	isLoopback      = set(`localhost 127.0.0.1 host.docker.internal`)
+	// takesToken tells the schemes in which a lone user is often a token.
+	takesToken = set(`http https ws wss git+https nats redis rediss`)
+)
+
+func startsURL(s string) bool { return strings.Contains(s, "://") && urlStart().MatchString(s) }
+
+// logins finds a password between a user and a host, wherever it stands.
+func (s *scan) logins(k kind, p part) {
+	at := strings.LastIndexByte(p.text, '@')
+	if at < 1 || !strings.ContainsAny(strings.TrimPrefix(p.text[:at], "@"), ":/") || p.text[0] == '@' && !strings.Contains(p.text, ":") {
+		return
+	}
+	forms := loginForms
+	if k == connection {
+		forms = append([]pattern{aliasLogin}, forms...)
+	}
+	for _, form := range forms {
+		for _, m := range form().FindAllStringSubmatchIndex(p.text, -1) {
+			user, password, host := p.text[m[2]:m[3]], p.slice(m[4], m[5]), p.text[m[6]:m[7]]
+			switch {
+			case strings.HasPrefix(password.text, "//"), isRegistry(user), version().MatchString(host) && strings.Count(host, ".") < 3:
+			case host == "sha256" || strings.HasPrefix(host, "sha256:"):
+			case strings.ContainsAny(user, ".") && afterPort().MatchString(password.text):
+			case afterPort().MatchString(password.text) && (isLoopback(user) || strings.Contains(password.text, "=")):
+			case isSample(password.text), isStockPassword(password.text) && isLoopback(host):
+				s.doubt(password, Unknown)
+			default:
+				s.doubt(password, Certain)
+			}
+		}
+	}
+}
+
+// url judges all of a URL but its password.
+func (s *scan) url(k kind, p part) {
+	isWebhook := k == webhook && strings.HasPrefix(p.text, "https:") || hookedHost().MatchString(p.text)
+	scheme, _, _ := strings.Cut(p.text, "://")
+	p = p.from(len(scheme) + len("://"))
+
+	authority, rest := p.cutAny("/?#")
+	if at := strings.LastIndexByte(authority.text, '@'); at >= 0 {
+		user, password := authority.slice(0, at).cutAny(":")
+		userKind := setting
+		if takesToken(scheme) && password.text == "" {
+			userKind = doubtful
+		}
+		s.doubt(user, verdictOn(userKind, user.text))
+		s.doubt(password.trim(":"), Unknown)
+		authority = authority.from(at + 1)
+	}
+	s.doubt(authority, min(verdictOn(setting, authority.text), Unknown))
+
+	path, query := rest.cutAny("?#")
+	if isWebhook && !strings.HasSuffix(path.text, gap) {
+		s.doubt(path.trim("/"), Likely)
+	}
+	s.urlPath(k, path)
+	for query.text != "" {
+		var parameter part
+		parameter, query = query.from(1).cutAny("#")
+		s.value(unnamed, parameter)
+	}
+}
+
+// urlPath judges each segment by the one before it, as in /projects/ID and /token/SECRET.
+func (s *scan) urlPath(k kind, path part) {
+	path = withoutPins(path)
+	before := ""
+	for path.text != "" {
+		var segment part
+		segment, path = path.from(1).cutAny("/")
+		segmentKind := setting
+		if named := kindOf(before); k == identifier || named == identifier {
+			segmentKind = identifier
+		} else if named == secret && !isSwitch(segment.text) && len(segment.text) > 3 {
+			segmentKind = doubtful
+		}
+		s.doubt(segment, verdictOn(segmentKind, segment.text))
+		before = segment.text
+	}
+}
+
+// cutAny splits a part before the first of some marks.
+func (p part) cutAny(marks string) (before, rest part) {
+	i := strings.IndexAny(p.text, marks)
+	if i < 0 {
+		i = len(p.text)
+	}
+	return p.slice(0, i), p.from(i)
+}
