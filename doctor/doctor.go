@@ -12,6 +12,7 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/environ"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/reconcile/settings"
 	"github.com/mcpform/mcpform/render"
@@ -91,6 +92,7 @@ type exam struct {
 	// refused holds the hosts and connectors that an allow-list keeps apart.
 	refused  map[[2]string]bool
 	programs map[search]error
+	logins   map[*hosts.Host]environ.List
 	settings *settings.Reader
 	// workDir is the folder that doctor runs in, which may be below a project's root.
 	workDir string
@@ -123,7 +125,7 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 	x.secrets, x.programs, x.refused = map[string]fetched{}, map[search]error{}, map[[2]string]bool{}
 	x.launcherIsDue = sync.OnceValue(e.LauncherIsDue)
 	x.settings = settings.NewReader(e.Machine, opts.Dir)
-	x.workDir = workDir
+	x.workDir, x.logins = workDir, map[*hosts.Host]environ.List{}
 	subjects, err := x.examineFiles()
 	if err != nil {
 		return nil, err
@@ -134,7 +136,7 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 		x.checkFolder(s)
 		x.checkGates(s)
 		x.checkHooksAreArmed(s)
-		x.checkVariables(s)
+		x.checkVariables(ctx, s)
 		x.checkCutValues(s)
 		x.checkSecrets(ctx, s)
 		x.checkPrograms(ctx, s)

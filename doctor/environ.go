@@ -40,16 +40,21 @@ func (x *exam) unset(t ref.Text) bool {
 	})
 }
 
-// environment is what a host is sure to give the program of an entry.
-func (x *exam) environment(s *subject) []string {
-	rules := &s.host.Dialect.Environment
-	env := slices.DeleteFunc(slices.Clone(x.Environ), func(entry string) bool {
+// inherited is what a host is sure to give any program that it starts.
+func (x *exam) inherited(h *hosts.Host) []string {
+	rules := &h.Dialect.Environment
+	return slices.DeleteFunc(slices.Clone(x.Environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		if runtime.GOOS == "windows" {
 			name = strings.ToUpper(name)
 		}
 		return rules.Passed != nil && !rules.Passed.Matches(name) || rules.Withheld.Matches(name)
 	})
+}
+
+// environment adds what the entry sets.
+func (x *exam) environment(s *subject) []string {
+	env := x.inherited(s.host)
 	for _, v := range s.started.Env {
 		if !x.unset(v.Value) {
 			env = append(env, v.Name+"="+x.expand(v.Value))

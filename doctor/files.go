@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -125,14 +124,15 @@ func (x *exam) checkNote(n render.Note) {
 		return
 	case host.Cuts != nil && n.Reason == host.Dialect.Vars.Loss:
 		return // checkCutValues looks at the values themselves
+	case n.UntilArmed:
+		return // checkHooksAreArmed looks at the host
 	case n.Level == render.Skipped:
 		f.Fix = "leave this host out of the connector's hosts"
 		if !strings.HasPrefix(n.Field, "hook") {
 			f.Level = Error
 		}
 	case n.Level == render.Downgraded && strings.HasPrefix(n.Field, "hook"):
-		_, step, _ := strings.Cut(n.Reason, ", until you ")
-		f.Fix = cmp.Or(step, "if the loss matters, leave this host out of the connector's hosts")
+		f.Fix = "if the loss matters, leave this host out of the connector's hosts"
 	case n.Level == render.Downgraded:
 		f.Fix = "if the loss matters, give this host another value under the connector's platforms"
 	case n.Level == render.Info && n.Field == reconcile.FieldShadowed:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpform/mcpform/internal/environ"
 
+	"github.com/mcpform/mcpform/internal/launch"
 	"github.com/mcpform/mcpform/internal/launcher"
 	"github.com/mcpform/mcpform/internal/secrets"
 	"github.com/mcpform/mcpform/render"
@@ -33,7 +34,28 @@ func (x *exam) references(s *subject) []ref.Part {
 	return slices.DeleteFunc(slices.Concat(texts...), func(p ref.Part) bool { return p.Kind != ref.Env })
 }
 
-func (x *exam) checkVariables(s *subject) {
+// launcherSpec returns what the entry tells the launcher, and false if it starts without one.
+func (x *exam) launcherSpec(s *subject) (launch.Spec, bool) {
+	if !render.IsLauncher(s.started.Args) {
+		return launch.Spec{}, false
+	}
+	var args []string
+	for _, arg := range s.started.Args[1:] {
+		args = append(args, x.expand(arg))
+	}
+	spec, err := launch.Parse(args)
+	return spec, err == nil
+}
+
+// loginEnviron is what the login shell gives a launcher on the subject's host.
+func (x *exam) loginEnviron(ctx context.Context, s *subject) environ.List {
+	if _, asked := x.logins[s.host]; !asked {
+		x.logins[s.host] = launcher.LoginEnviron(ctx, x.inherited(s.host))
+	}
+	return x.logins[s.host]
+}
+
+func (x *exam) checkVariables(ctx context.Context, s *subject) {
 	seen := map[string]bool{}
 	for _, p := range x.references(s) {
 		name := p.Value
@@ -46,9 +68,16 @@ func (x *exam) checkVariables(s *subject) {
 		if isToken {
 			fix = `set it where the host is started, or keep the token in the keystore with auth type "bearerSecret"`
 		}
-		switch value, set := x.variables().Lookup(name); {
-		case s.host.Dialect.Environment.Withheld.Matches(name):
-			x.block(s, "variable", "the host keeps the variable "+name+" from its servers", "use a secret, or a variable of another name")
+		value, set := x.variables().Lookup(name)
+		spec, _ := x.launcherSpec(s)
+		fromShell := slices.Contains(spec.ShellEnv, name)
+		if fromShell {
+			value, set = x.loginEnviron(ctx, s).Lookup(name)
+		}
+		switch {
+		case !set && fromShell:
+			x.block(s, "variable", "the host does not pass the variable "+name+" on, and your login shell does not set it",
+				"export it in your shell's profile, or use a secret")
 		case !set:
 			x.block(s, "variable", "the variable "+name+" is not set", fix)
 		case value == "" && isToken:

@@ -16,7 +16,6 @@ import (
 	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/internal/secrets"
 	"github.com/mcpform/mcpform/internal/suggest"
-	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -120,14 +119,12 @@ func (x *exam) newTrial(s *subject) (t *trial, key string) {
 		args = append(args, x.expand(arg))
 	}
 	same := args
-	if render.IsLauncher(entry.Args) {
-		// Unfiltered, so that each pattern can be tried against all of the tools.
-		if spec, err := launch.Parse(args[1:]); err == nil {
-			spec.NoTelemetry, spec.Filter = true, launch.Filter{}
-			args = spec.Args()
-			spec.Host = ""
-			same = spec.Args()
-		}
+	if spec, wrapped := x.launcherSpec(s); wrapped {
+		// With nothing hidden, so that each pattern can be tried against all of the tools.
+		spec.NoTelemetry, spec.Filter, spec.Guards = true, launch.Filter{}, nil
+		args = spec.Args()
+		spec.Host = ""
+		same = spec.Args()
 	}
 	command := x.expand(entry.Command)
 	for _, word := range append([]string{command}, args...) {
@@ -151,10 +148,12 @@ func (x *exam) judge(s *subject, o *outcome) {
 	}
 
 	filter := launch.Filter(s.server.Tools)
+	spec, _ := x.launcherSpec(s)
+	undenied := launch.Filter{Exclude: spec.Denied()}
 	p := Probe{Connector: s.connector, Host: s.host.ID, Protocol: o.protocol, Tools: []string{}, StartMs: o.start.Milliseconds()}
 	size, names := 0, x.nameMasker(s)
 	for _, t := range o.tools {
-		if filter.Allows(t.name) {
+		if filter.Allows(t.name) && undenied.Allows(t.name) {
 			p.Tools, size = append(p.Tools, names.Mask(t.name)), size+t.size
 		}
 	}

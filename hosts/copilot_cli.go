@@ -46,7 +46,7 @@ func copilotCLI() *Host {
 		Quirks: []string{
 			"A default applies only to an unset variable, not to an empty one.",
 			"It ignores `.github/mcp.json` once `.mcp.json` exists.",
-			"It keeps `GITHUB_TOKEN`, `GITHUB_PERSONAL_ACCESS_TOKEN` and model providers' keys from servers. Use a secret, or a variable of another name.",
+			"It keeps `GITHUB_TOKEN`, `GITHUB_PERSONAL_ACCESS_TOKEN` and model providers' keys from servers.",
 		},
 	}
 }

@@ -149,12 +149,12 @@ func (j *hookJob) noteLosses(scope schema.Scope, event *hosts.HookEvent, h *sche
 	d := j.host.Hooks
 	switch {
 	case d.Trust != nil && h.Guards():
-		j.note(h.Event, Downgraded, "the host skips a new or changed guard on its own tools until it is trusted; "+d.Trust.Step)
+		j.noteUnarmed(h.Event, "the host skips a new or changed guard on its own tools until it is trusted; "+d.Trust.Step)
 	case d.Trust != nil:
 		j.note(h.Event, Info, "the host skips a new or changed hook until you "+d.Trust.Step)
 	}
 	if d.RootOnly && scope == schema.Project && h.Guards() {
-		j.note(h.Event, Downgraded, "the host's own tools go unguarded when it starts below the project's root; "+
+		j.noteUnarmed(h.Event, "the host's own tools go unguarded when it starts below the project's root; "+
 			"to guard them everywhere, declare the guard in user scope")
 	}
 }
@@ -187,6 +187,10 @@ func (j *hookJob) doWithout(h *schema.Hook, why string) {
 
 func (j *hookJob) note(event schema.Event, level Level, reason string) {
 	j.add(Note{Field: hookField(event), Level: level, Reason: reason})
+}
+
+func (j *hookJob) noteUnarmed(event schema.Event, reason string) {
+	j.add(Note{Field: hookField(event), Level: Downgraded, Reason: reason, UntilArmed: true})
 }
 
 func hookField(event schema.Event) string { return hooksKey + "." + string(event) }

@@ -22,4 +22,6 @@ type Note struct {
 	Field     string `json:"field"`
 	Level     Level  `json:"level"`
 	Reason    string `json:"reason"`
+	// UntilArmed is set if a hook is lost only while the host does not run it, which the machine can show.
+	UntilArmed bool `json:"-"`
 }

@@ -105,8 +105,8 @@ func describeHost(h *hosts.Host, name func(hosts.Path) (string, bool)) hostInfo 
 	env := &d.Environment
 	info.Notes = slices.DeleteFunc(append([]string{
 		onlyIf(env.Passed != nil && env.Forward == "" && (d.Vars.In&hosts.InEnv == 0),
-			"It passes servers only a few variables and cannot forward others, so use a secret in place of `${env:NAME}`."),
-		onlyIf(env.Withheld != nil, "It keeps some variables from servers altogether. The plan names those; use a secret for them."),
+			"It passes servers only a few variables and cannot forward others, so the launcher takes `${env:NAME}` from your login shell."),
+		onlyIf(env.Withheld != nil, "It keeps some variables from servers altogether. The launcher takes those from your login shell."),
 		onlyIf(d.Vars.Loss != "", "In "+fieldNames(d.Vars.LossIn)+", "+d.Vars.Loss+"."),
 		onlyIf(h.Names.Rule != "", "It takes only "+h.Names.Rule+" in a name."),
 		onlyIf(len(h.Names.Reserved) > 0, "It reserves the name `"+strings.Join(h.Names.Reserved, "`, `")+"`."),
