@@ -35,13 +35,13 @@ func (r *rig) setAttr(name, attr, value string) {
 	r.must(unix.Setxattr(r.path(name), attr, []byte(value), 0))
 }
 
-// readers returns a file's mode and the attributes that these tests set, as the kernel has them.
-func (r *rig) readers(name string) map[string]string {
+// readers returns the mode of Cursor's file and the attributes that these tests set, as the kernel has them.
+func (r *rig) readers() map[string]string {
 	r.Helper()
-	found := map[string]string{"mode": r.mode(name).String()}
+	found := map[string]string{"mode": r.mode(cursorFile).String()}
 	for _, attr := range []string{accessACL, "user.note", "user.empty"} {
 		buf := make([]byte, 256)
-		n, err := unix.Getxattr(r.path(name), attr, buf)
+		n, err := unix.Getxattr(r.path(cursorFile), attr, buf)
 		if !errors.Is(err, unix.ENODATA) {
 			r.must(err)
 			found[attr] = string(buf[:n])
@@ -65,7 +65,7 @@ func TestARewrittenFileKeepsExactlyItsReaders(t *testing.T) {
 			r.write(cursorFile, "{}")
 			r.must(os.Chmod(r.path(cursorFile), 0o640))
 			arrange(r)
-			m, want := r.manifest("a", cursor, "db=1"), r.readers(cursorFile)
+			m, want := r.manifest("a", cursor, "db=1"), r.readers()
 			for _, rewrite := range []func(){
 				func() {
 					r.fails(r.run(t.Context(), GoalApply, m, failAt("rename /data/state.json #1")), "nothing was changed")
@@ -76,7 +76,7 @@ func TestARewrittenFileKeepsExactlyItsReaders(t *testing.T) {
 				func() { r.must(r.engine().Replace(r.path(cursorFile), []byte("{ }"))) },
 			} {
 				rewrite()
-				r.same(want, r.readers(cursorFile))
+				r.same(want, r.readers())
 			}
 		})
 	}
@@ -101,9 +101,9 @@ func TestUndoingARemovalBringsBackTheReaders(t *testing.T) {
 	m := r.manifest("a", cursor, "db=1")
 	r.apply(m)
 	r.setAttr(cursorFile, accessACL, aclFor(2000))
-	want := r.readers(cursorFile)
+	want := r.readers()
 	r.fails(r.run(t.Context(), GoalDestroy, m, failAt("remove /data/state.json #1")), "nothing was changed")
-	r.same(want, r.readers(cursorFile))
+	r.same(want, r.readers())
 }
 
 func TestAReaderWhoIsRemovedDuringARunStaysOut(t *testing.T) {
@@ -112,7 +112,7 @@ func TestAReaderWhoIsRemovedDuringARunStaysOut(t *testing.T) {
 	r.setAttr(cursorFile, accessACL, aclFor(2000))
 	change := during("read /"+cursorFile+" #1", func() { r.setAttr(cursorFile, accessACL, aclFor(3000)) })
 	r.must(r.run(t.Context(), GoalApply, r.manifest("a", cursor, "db=1"), change))
-	r.same(aclFor(3000), r.readers(cursorFile)[accessACL])
+	r.same(aclFor(3000), r.readers()[accessACL])
 }
 
 func TestAttributesThatCannotBeCopiedStopTheRun(t *testing.T) {
