@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -12,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hashicorp/go-multierror"
 
 	"github.com/mcpform/mcpform/doctor"
 	"github.com/mcpform/mcpform/hosts"
@@ -118,9 +121,9 @@ func (s shape) run(t *testing.T) (o outcome) {
 	server, err := json.MarshalIndent(s, "", " ")
 	must(t, err)
 	_, err = schema.Parse(filepath.Join(h.dir, "m.json"), fmt.Appendf(nil, `{"connectors": {"it": {"server": %s}}}`, server), schema.Options{Hosts: hosts.IDs()})
-	if faults, ok := err.(interface{ WrappedErrors() []error }); ok { //nolint:errorlint // the list itself
+	if faults, ok := errors.AsType[*multierror.Error](err); ok {
 		o.refusedByValidate = true
-		for _, fault := range faults.WrappedErrors() {
+		for _, fault := range faults.Errors {
 			o.printed += fmt.Sprintf("%#v", fault)
 		}
 	}

@@ -122,10 +122,13 @@ func (m *masker) value(t edit.Token) string {
 // line whose flags are out of sight, and any key above it may name a credential.
 func showSetting(path []string, text string) string {
 	isRisky := func(key string) bool { return key == "args" || key == "command" || mask.Sensitive(key) }
-	if len(path) == 0 || slices.ContainsFunc(path, isRisky) {
+	if len(path) == 0 || len(text) > maxLineBytes || slices.ContainsFunc(path, isRisky) {
 		return mask.Hidden
 	}
-	return mask.Judge(path[len(path)-1], text).Hide(mask.Unknown)
+	if mask.Judge(path[len(path)-1], text).Verdict() != mask.Harmless {
+		return mask.Hidden
+	}
+	return text
 }
 
 // inEntry returns what may be shown of the value at a path in an entry.
@@ -195,12 +198,6 @@ func (e *maskedEntry) words(s *section, path []string) []mask.Judgement {
 	}
 	e.judgedPath, e.judged = slices.Clone(path), mask.JudgeWords(key, words)[first:]
 	return e.judged
-}
-
-// wants reports whether the manifest has a value there, or elsewhere in the same list.
-func (e *maskedEntry) wants(path []string, v edit.Value) bool {
-	around := valueAt(e.want, path[:len(path)-1])
-	return around.Get(path[len(path)-1]).Equal(v) || slices.ContainsFunc(around.Items, v.Equal)
 }
 
 // valueAt follows a token's path, which leads through lists too.

@@ -40,7 +40,12 @@ type doubt struct {
 }
 
 // Judge judges one text. Name is that of its variable, header or key, if it has one.
-func Judge(name, text string) Judgement { return judge(kindOf(name), text) }
+func Judge(name, text string) Judgement {
+	if isBare(text) {
+		return Judgement{text: text}
+	}
+	return judge(kindOf(name), text)
+}
 
 // JudgeWords judges each word of a command line, where a flag names the word after it.
 // Name is that of the list: "command" says that the first word is a program.
@@ -48,9 +53,19 @@ func JudgeWords(name string, words []string) []Judgement {
 	all := make([]Judgement, len(words))
 	line := newLine(kindOf(name), strings.Join(words, " "))
 	for i, word := range words {
-		all[i] = judge(line.next(word), word)
+		k := line.next(word)
+		all[i].text = word
+		if !isBare(word) {
+			all[i] = judge(k, word)
+		}
 	}
 	return all
+}
+
+// isBare spares the commonest texts a scan: nothing, or one of a manifest's references.
+func isBare(text string) bool {
+	isReference := strings.HasPrefix(text, "${env:") || strings.HasPrefix(text, "${secret:")
+	return text == "" || isReference && strings.IndexByte(text, '}') == len(text)-1 && strings.Count(text, ":") == 1
 }
 
 func judge(k kind, text string) Judgement {

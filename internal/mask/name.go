@@ -59,6 +59,9 @@ var (
 
 // kindOf reads a name as English does: the last word says what the thing is.
 func kindOf(name string) kind {
+	if name == "command" { // every server has one
+		return program
+	}
 	words := nameWords(name)
 	if len(words) == 0 {
 		return unnamed

@@ -28,8 +28,10 @@ func startsURL(s string) bool { return strings.Contains(s, "://") && urlStart().
 
 // logins finds a password between a user and a host, wherever it stands.
 func (s *scan) logins(k kind, p part) {
-	at := strings.LastIndexByte(p.text, '@')
-	if at < 1 || !strings.ContainsAny(strings.TrimPrefix(p.text[:at], "@"), ":/") || p.text[0] == '@' && !strings.Contains(p.text, ":") {
+	// The patterns are costly, and most texts with an "@" are packages.
+	head := p.text[:max(strings.LastIndexByte(p.text, '@'), 0)]
+	hasColon := strings.Count(head, ":") > strings.Count(head, "://")
+	if !hasColon && (strings.HasPrefix(head, "@") || strings.HasSuffix(head, "/") || !strings.Contains(head, "/")) {
 		return
 	}
 	forms := loginForms
