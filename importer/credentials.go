@@ -27,6 +27,11 @@ type Keystore interface {
 func (im *importer) removeCredentials(ctx context.Context, c *candidate) error {
 	c.left = im.offerVariables(c)
 	places := c.credentials
+	if im.declared != nil && len(places) > 0 {
+		declared, _ := im.declared.On(c.file.Hosts[0].ID)
+		places = c.CredentialsBeyond(&declared)
+		c.MarkHarmless(&declared)
+	}
 	if c.left != "" || len(places) == 0 {
 		return nil
 	}
