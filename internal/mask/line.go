@@ -166,6 +166,8 @@ func isName(rest part) bool {
 // endsValue reports whether a name was left without a value, as in "key=;" or "key": "".
 func endsValue(before, between string) bool {
 	between = strings.TrimLeft(between, " ")
-	isEmpty := strings.HasPrefix(between, `""`) || strings.HasPrefix(between, "''")
-	return isEmpty || between != "" && strings.ContainsAny(between[:1], ";&|") || between == "" && len(before) > 1 && strings.HasSuffix(before, "=")
+	if between == "" {
+		return len(before) > 1 && strings.HasSuffix(before, "=")
+	}
+	return strings.HasPrefix(between, `""`) || strings.HasPrefix(between, "''") || strings.ContainsAny(between[:1], ";&|")
 }
