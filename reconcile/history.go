@@ -116,9 +116,9 @@ func (p *planner) runs(only int) iter.Seq2[*Run, error] {
 func (p *planner) follow(ids map[string]bool, run *Run) bool {
 	ours, known := ids[run.Owner]
 	if !known {
-		// A rename is not on record if the manifest held nothing then, or under an early release.
+		// Early releases did not record a rename.
 		_, taken := p.ledger.Owners[run.Owner]
-		ours = (!taken || run.Record == nil) && run.Manifest.Equal(p.plan.Manifest)
+		ours = (run.Record == nil || p.nameless && !taken) && run.Manifest.Equal(p.plan.Manifest)
 	}
 	for _, id := range run.Replaces {
 		ids[id] = ids[id] && !ours
@@ -152,6 +152,7 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 		if err != nil {
 			continue
 		}
+		p.nameless = true
 		for run, err := range p.runs(0) {
 			if err == nil && run.Manifest.Equal(p.plan.Manifest) && run.Time.After(when) {
 				if m.Name = p.nameOf(run); strings.HasPrefix(m.Name, folderOwner) {

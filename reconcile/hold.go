@@ -13,20 +13,23 @@ import (
 // stood in its place stay as they are, and the equal ones that nobody else holds
 // count as imported, so m can be edited before its first apply. No host's file is written.
 func (e *Engine) Begin(ctx context.Context, m *schema.Manifest) error {
-	p, err := e.newPlanner(m, GoalApply, Options{})
+	opts := Options{NewManifest: true}
+	p, err := e.newPlanner(m, GoalApply, opts)
 	if err != nil {
 		return err
 	}
 	if last, _ := p.lastInput(); !p.sharesFile(last) && len(p.lacking(last).Files) > 0 {
 		return p.checkOwn(last) // that manifest is still there
 	}
-	return e.recordOnly(ctx, m, Options{NewManifest: true}, func(owner string, c *Change) bool {
-		if c.Action == Adopt && len(c.Holds) == 1 {
-			c.Holds[0].Imported = true
+	return e.recordOnly(ctx, m, opts, func(owner string, c *Change) bool {
+		isOwn := func(claim ledger.Claim) bool { return claim.Owner == owner }
+		isInUse := func(claim ledger.Claim) bool { return !isOwn(claim) && !p.gone[claim.Owner] }
+		if c.Action == Adopt && !slices.ContainsFunc(c.Holds, isInUse) {
+			c.Holds[slices.IndexFunc(c.Holds, isOwn)].Imported = true
 			return true
 		}
 		c.Action, c.After, c.Want, c.Pauses = None, c.Before, edit.Value{}, false
-		c.Holds = slices.DeleteFunc(slices.Clone(c.Held), func(claim ledger.Claim) bool { return claim.Owner == owner })
+		c.Holds = slices.DeleteFunc(slices.Clone(c.Held), isOwn)
 		return len(c.Holds) < len(c.Held)
 	})
 }

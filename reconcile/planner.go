@@ -42,6 +42,8 @@ type planner struct {
 	plan       *Plan
 	// wanted holds the entries that the manifest renders, in or out of this run.
 	wanted map[entryKey]bool
+	// nameless is set if the manifest could not be loaded, so that only its files are known.
+	nameless bool
 }
 
 // part is a section of a file with what the manifest wants in it.

@@ -51,8 +51,9 @@ type wish struct {
 type actor struct {
 	name, dir, file, profile string
 	wishes                   map[string]wish
-	// imported is set while the file is as import wrote it.
+	// imported is set while the file is as import wrote it, with these connectors.
 	imported bool
+	ids      []string
 	// holds has the servers and hooks that it has applied, and once those that it ever has.
 	holds, once map[string]bool
 	// applied is set if its last run was an apply with all of its input.
@@ -264,6 +265,7 @@ func (w *world) apply(a *actor) {
 	}
 	a.renamed, a.moved = false, false
 	if a.imported {
+		w.holdImported(a)
 		return
 	}
 	entries := w.entries()
@@ -354,15 +356,19 @@ func (w *world) reimport(old *actor) {
 	}
 	m, err := schema.Load([]string{main}, schema.Options{Hosts: hosts.IDs()})
 	w.must(err)
-	a.imported, a.name = true, m.Name
+	a.imported, a.name, a.ids = true, m.Name, m.IDs()
 	lock, _ := os.ReadFile(filepath.Join(w.project, "mcpform.lock")) // user scope has none
 	if len(lock) > 0 && !bytes.Contains(lock, []byte("source "+a.file)) {
 		return // the project's lock file is another manifest's
 	}
-	for _, id := range m.IDs() {
+	w.holdImported(a)
+	w.apply(a)
+}
+
+func (w *world) holdImported(a *actor) {
+	for _, id := range a.ids {
 		a.holds[id], a.once[id], w.orphans[id] = true, true, true
 	}
-	w.apply(a)
 }
 
 func (w *world) step() {

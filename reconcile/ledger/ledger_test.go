@@ -23,6 +23,7 @@ func TestALockFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	for _, text := range []string{
 		"\ufeff" + strings.ReplaceAll(lock, "\n", "\r\n"),
+		strings.ReplaceAll("# a comment\n"+lock, "\n", "\r"),
 		strings.ReplaceAll(lock, "\n", " \t\n\n  "),
 		strings.ReplaceAll(strings.TrimSpace(lock), " servers ", "   servers  "),
 	} {

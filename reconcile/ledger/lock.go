@@ -114,6 +114,7 @@ func DecodeLock(data []byte) (*Ledger, error) {
 // tidy trims each line and empties a conflict's markers, whose labels may hold any text.
 func (l *Ledger) tidy(data []byte) []byte {
 	tidied := make([]byte, 0, len(data)+1)
+	data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
 		switch string(line[:min(7, len(line))]) {
 		case "<<<<<<<", "|||||||", "=======", ">>>>>>>":
