@@ -247,7 +247,7 @@ func (w *world) change(a *actor, command string, own map[string]bool) (stdout st
 		return stdout, err == nil
 	}
 	switch {
-	case len(a.holds) > 0:
+	case len(a.holds) > 0 && !a.imported:
 		stdout, err = w.run(may, append(args, "--same-manifest")...)
 	case command == "apply" && !w.lockIsTaken():
 		stdout, err = w.run(nothing, append(args, "--new-manifest")...)
