@@ -23,6 +23,9 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 	if reading.Wait(); err != nil {
 		return nil, err
 	}
+	if p.scope == schema.Project && len(p.ledger.Claims) == 0 && run.Record != nil {
+		p.ledger.Owners[p.id] = *run.Record // with no lock file, only the run says whose it was
+	}
 	p.plan.Undoes, p.plan.returning, p.plan.Changes = run.Number, map[string]ledger.Owner{}, make([]Change, 0, len(run.Steps))
 	for _, step := range run.Steps {
 		c, err := p.invert(step, run)
