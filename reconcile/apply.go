@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/mcpform/mcpform/internal/parallel"
-	"github.com/mcpform/mcpform/internal/paths"
 )
 
 // ErrConflict reports a plan that would overwrite an entry of someone else's.
@@ -129,9 +127,6 @@ func (t *transaction) recordUndo() {
 
 func (t *transaction) commit(ctx context.Context) error {
 	if err := t.writeJournal(t.journal); err != nil {
-		return err
-	}
-	if err := paths.HandOver(filepath.Join(t.historyDir(), ".gitignore")); err != nil {
 		return err
 	}
 	var touched []string

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/render/edit"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
@@ -49,14 +50,29 @@ type row struct {
 }
 
 func unified(before, after *masker) []string {
-	a, b := before.doc.Bytes(), after.doc.Bytes()
-	first := commonPrefix(a, b)
-	start, endA, endB := window(a, b, first)
-	rows := diffRows(a[start:endA], b[start:endB], start)
+	end := edit.Anchor{Old: len(before.doc.Bytes()), New: len(after.doc.Bytes())}
+	var lines []string
+	var from edit.Anchor
+	for _, to := range append(after.doc.Anchors(), end) {
+		lines = appendHunks(lines, before, after, from, to)
+		from = to
+	}
+	return lines
+}
 
-	lines := make([]string, 0, len(rows)+1)
-	lineA := bytes.Count(a[:start], []byte("\n")) + 1
-	lineB := lineA
+// appendHunks appends the diff of what lies between two anchors.
+func appendHunks(lines []string, before, after *masker, from, to edit.Anchor) []string {
+	a, b := before.doc.Bytes(), after.doc.Bytes()
+	partA, partB := a[from.Old:to.Old], b[from.New:to.New]
+	prefix := commonPrefix(partA, partB)
+	start, endA, endB := window(partA, partB, prefix)
+	startA, startB := from.Old+start, from.New+start
+	first := edit.Anchor{Old: from.Old + prefix, New: from.New + prefix}
+	rows := diffRows(partA[start:endA], partB[start:endB], startA, startB)
+
+	lines = slices.Grow(lines, len(rows)+1)
+	lineA := bytes.Count(a[:startA], []byte("\n")) + 1
+	lineB := bytes.Count(b[:startB], []byte("\n")) + 1
 	for i := 0; i < len(rows); {
 		n := hunkLength(rows[i:])
 		if n == 0 {
@@ -81,13 +97,13 @@ func unified(before, after *masker) []string {
 }
 
 // print appends a row to the lines of a diff.
-func (r row) print(lines []string, before, after *masker, focus int) []string {
+func (r row) print(lines []string, before, after *masker, focus edit.Anchor) []string {
 	var old, now string
 	if r.mark != '+' {
-		old = before.line(r.before, r.before+r.length, focus)
+		old = before.line(r.before, r.before+r.length, focus.Old)
 	}
 	if r.mark != '-' {
-		now = after.line(r.after, r.after+r.length, focus)
+		now = after.line(r.after, r.after+r.length, focus.New)
 	}
 	add := func(mark, text string, side *masker, start int) {
 		lines = append(lines, mark+text)
@@ -161,11 +177,10 @@ func window(a, b []byte, prefix int) (start, endA, endB int) {
 	return start, len(a) - suffix, len(b) - suffix
 }
 
-func diffRows(a, b []byte, offset int) []row {
+func diffRows(a, b []byte, atA, atB int) []row {
 	linesA, linesB := lineLengths(a), lineLengths(b)
 	keptA, keptB := commonLines(a, b, len(linesA), len(linesB))
 	rows := make([]row, 0, max(len(linesA), len(linesB)))
-	atA, atB := offset, offset
 	for i, j := 0, 0; i < len(linesA) || j < len(linesB); {
 		switch {
 		case i < len(linesA) && !keptA[i]:

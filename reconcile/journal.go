@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -112,7 +113,7 @@ func (w *workspace) writeJournal(run *Run) error {
 	// The home folder may itself be a work tree.
 	ignore := filepath.Join(w.historyDir(), ".gitignore")
 	if info, err := os.Stat(ignore); err != nil || info.Size() == 0 {
-		if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
+		if err := paths.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -51,7 +52,7 @@ func createManifest(path string, text []byte) error {
 	if other, hides := schema.Hidden(path); hides {
 		return fmt.Errorf("%s is this folder's manifest already; edit it, or name another file", nearPath(other))
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := paths.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -62,7 +63,7 @@ func createManifest(path string, text []byte) error {
 		return err
 	}
 	_, err = f.Write(text)
-	return errors.Join(err, f.Close())
+	return errors.Join(err, f.Close(), paths.HandOver(path))
 }
 
 // commandFor spells a command for the manifest at path.

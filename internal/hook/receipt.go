@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/relay"
 )
 
@@ -38,7 +39,7 @@ func (r Receipts) dir() (string, bool) {
 // Leave writes a receipt, and removes those that are too old.
 func (r Receipts) Leave(s *Spec, tool string, arguments []byte) {
 	dir, ok := r.dir()
-	if !ok || os.MkdirAll(dir, 0o700) != nil {
+	if !ok || paths.MkdirAll(dir, 0o700) != nil {
 		return
 	}
 	entries, _ := os.ReadDir(dir)

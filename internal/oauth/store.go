@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/secrets"
 )
 
@@ -110,7 +111,7 @@ func (l Logins) stamp() string {
 	return string(text)
 }
 
-func (l Logins) restamp() error { return os.WriteFile(l.stampFile(), []byte(rand.Text()), 0o600) }
+func (l Logins) restamp() error { return paths.WriteFile(l.stampFile(), []byte(rand.Text()), 0o600) }
 
 func (l Logins) stampFile() string { return l.lockFile + ".stamp" }
 
