@@ -70,7 +70,7 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	f := Finding{Level: Error, Check: "pending", Connector: c.Connector, Fix: runApply}
 	id := shellquote.Join(c.Connector)
 	switch {
-	case c.Refused():
+	case c.Refused:
 		f.Check = "conflict"
 		f.Problem, f.Fix, _ = strings.Cut(c.Reason, "; ")
 	case c.Action == reconcile.Conflict:
@@ -90,7 +90,7 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	default:
 		return
 	}
-	if connector, ok := x.connectors[c.Connector]; ok && !c.Refused() && c.Before == "" && c.Section == render.Servers {
+	if connector, ok := x.connectors[c.Connector]; ok && !c.Refused && c.Before == "" && c.Section == render.Servers {
 		if server, _ := connector.On(c.HostIDs()[0]); !server.Enabled {
 			return // it is off either way
 		}

@@ -99,6 +99,9 @@ type Change struct {
 	// Adopted is set if the entry was there before this manifest.
 	Adopted bool   `json:"adopted,omitempty"`
 	Reason  string `json:"reason,omitempty"`
+	// Refused is set for a conflict that adopting does not settle, since it lies
+	// outside the entry. Its reason ends in the way out.
+	Refused bool `json:"refused,omitempty"`
 	// Pauses is set if the entry may come back, so that the host's keys in it are set aside.
 	Pauses bool `json:"pauses,omitempty"`
 

@@ -146,7 +146,7 @@ func (v *verdict) refuse(in *part, name, connector, reason string) {
 	}
 	c, _, _ := v.begin(in.section, name, connector, live.Fingerprint)
 	c.Action, c.After, c.Holds, c.Drift = Conflict, c.Before, c.Held, false
-	c.Reason, c.Want = reason, edit.Value{Kind: edit.Object}
+	c.Reason, c.Refused = reason, true
 	i := slices.IndexFunc(v.plan.Changes, func(old Change) bool { return old.Name == name && old.File == c.File && old.Section == c.Section })
 	wasUnchanged := v.wanted[in.key(name)] && (i < 0 || v.plan.Changes[i].Action == None)
 	if wasUnchanged {
@@ -158,11 +158,6 @@ func (v *verdict) refuse(in *part, name, connector, reason string) {
 		v.plan.Changes[i] = c
 	}
 }
-
-// Refused reports whether the change is a conflict that adopting does not settle,
-// since it lies outside the entry. Its reason ends in the way out. Such a conflict
-// is the only one that has a Want, which is empty.
-func (c *Change) Refused() bool { return c.Action == Conflict && c.Want.Kind != edit.Absent }
 
 // MissingLauncher returns the path of the launcher if the plan's entries call it and it cannot run.
 // No committed file calls it, so it is never missing on a machine that only checks those.

@@ -129,6 +129,8 @@ func (a *app) approve(e *reconcile.Engine, plan *reconcile.Plan, flags *runFlags
 		}
 	}
 	switch conflicts := plan.Count(reconcile.Conflict); {
+	case conflicts > 0 && !slices.ContainsFunc(plan.Changes, isAdoptable):
+		return fmt.Errorf("nothing was written, because of %s; the plan says how to settle each", count(conflicts, "conflict"))
 	case conflicts > 0:
 		return fmt.Errorf("nothing was written, because of %s; to overwrite, add %s", count(conflicts, "conflict"), adoptFlags(plan))
 	case flags.strict && plan.Loses():

@@ -37,7 +37,7 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	flags.addPlanning(cmd)
-	cmd.Flags().BoolVar(&flags.exclusive, "exclusive", false, "also fail on servers that no manifest manages")
+	cmd.Flags().BoolVar(&flags.exclusive, "exclusive", false, "also fail on servers, and hooks that mcpform wrote, that no manifest manages")
 	cmd.Flags().StringVar(&flags.format, "format", "text", "the report's `FORMAT`: text, json, github or markdown")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
@@ -67,7 +67,7 @@ func (a *app) check(flags *checkFlags) error {
 	case plan.MissingLauncher() != "":
 		fmt.Fprintln(a.stderr, `Failed: the launcher that the entries call is missing. Run "mcpform apply".`)
 	case flags.exclusive && len(plan.Unmanaged) > 0:
-		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server. Remove it, or declare it; "mcpform import --connector NAME" prints its entry, or says what to do.`)
+		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server or mcpform hook. Remove it, or declare it; "mcpform import --connector NAME" prints its entry, or says what to do.`)
 	default:
 		return nil
 	}

@@ -42,7 +42,7 @@ func findings(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags) []fin
 		}
 		f := finding{title: string(c.Action), file: fullPath(plan.Root, c.File), host: spaced(c.Hosts), connector: c.Connector}
 		f.detail, f.line = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c)), plan.Line(c)
-		if c.Refused() {
+		if c.Refused {
 			f.detail = shortPath(c.File + ": " + c.Reason)
 		}
 		add(f, !c.Drift && !isAdoptable(*c))

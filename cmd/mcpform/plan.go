@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -55,6 +56,9 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func planAgain(plan *reconcile.Plan) string {
+	if !slices.ContainsFunc(plan.Changes, isAdoptable) {
+		return "a saved plan with a conflict cannot be applied; settle it and plan again"
+	}
 	return "a saved plan with a conflict cannot be applied; to overwrite, plan again with " + adoptFlags(plan)
 }
 

@@ -208,7 +208,7 @@ func conflictAdvice(plan *reconcile.Plan) string {
 	return advice + " Each of these says how to settle it."
 }
 
-func isAdoptable(c reconcile.Change) bool { return c.Action == reconcile.Conflict && !c.Refused() }
+func isAdoptable(c reconcile.Change) bool { return c.Action == reconcile.Conflict && !c.Refused }
 
 // tally words the counts of actions, as planned or as done.
 func tally(n func(reconcile.Action) int, done bool) string {
