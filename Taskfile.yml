@@ -30,12 +30,12 @@ tasks:
   conformance:
     desc: Prove mcpform against the real hosts (task conformance -- -v -run /codex)
     deps: [tools]
-    cmd: go test -tags conformance -count=1 -timeout 60m ./conformance/... {{.CLI_ARGS}}
+    cmd: go test -tags conformance -count=1 -timeout 60m ./test/conformance/... {{.CLI_ARGS}}
 
   bench:
     desc: Measure mcpform beside its peers (task bench -- peers scale)
     deps: [tools]
-    cmd: go run ./bench {{.CLI_ARGS}}
+    cmd: go run ./test/bench {{.CLI_ARGS}}
 
   fuzz:
     desc: Run each fuzz target for a while (task fuzz TIME=5m)

@@ -3,12 +3,12 @@ package hosts
 import (
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func claudeCode() *Host {
 	d := common()
-	d.Forms = []Form{stdio("stdio"), stdio(""), http("http"), http("streamable-http"), sse("sse"), {schema.WS, "ws", "url"}}
+	d.Forms = []Form{stdio("stdio"), stdio(""), http("http"), http("streamable-http"), sse("sse"), {kinds.WS, "ws", "url"}}
 	d.OAuth.Supported = true
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Millisecond}
 	d.Vars = Vars{

@@ -3,7 +3,7 @@ package hosts
 import (
 	"slices"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func claudeCodeGates(state []Path) []Gate {
@@ -21,11 +21,11 @@ func claudeCodeGates(state []Path) []Gate {
 	trusted := project("hasTrustDialogAccepted", "true", Subfolders)
 	all, named := anywhere("enableAllProjectMcpServers", "true"), anywhere("enabledMcpjsonServers", NameMark)
 	return []Gate{
-		untrusted(schema.User, trusted),
+		untrusted(kinds.User, trusted),
 		// An approval in the user's own settings does without trust.
-		untrusted(schema.Project, trusted, all[0], named[0]),
+		untrusted(kinds.Project, trusted, all[0], named[0]),
 		{
-			Scope: schema.Project, Needs: slices.Concat(all, named),
+			Scope: kinds.Project, Needs: slices.Concat(all, named),
 			ShutBy:  anywhere("disabledMcpjsonServers", NameMark),
 			Problem: "the host has no approval for this server of the project",
 			Fix:     `start the host here and approve it; after a refusal, run "claude mcp reset-project-choices" first`,

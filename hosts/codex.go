@@ -3,7 +3,7 @@ package hosts
 import (
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func codex() *Host {
@@ -25,7 +25,7 @@ func codex() *Host {
 			Trust: "trust the project when it asks",
 		},
 		Hooks:     codexHooks(),
-		Gates:     []Gate{untrusted(schema.Project, Setting{In: user, Key: []string{"projects", FolderMark, "trust_level"}, Holds: "trusted"})},
+		Gates:     []Gate{untrusted(kinds.Project, Setting{In: user, Key: []string{"projects", FolderMark, "trust_level"}, Holds: "trusted"})},
 		AllowList: &AllowList{Form: IdentityTable, Managed: system("requirements.toml"), Allow: "mcp_servers"},
 		Dialect: Dialect{
 			Format: "toml", Root: []string{"mcp_servers"},

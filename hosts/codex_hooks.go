@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func codexHooks() *Hooks {
@@ -25,8 +25,8 @@ func codexHooks() *Hooks {
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "commandWindows"
 	h.Payload.ProjectVar = ""
 	// It takes either answer for a fault of the hook, and carries on.
-	h.alter(schema.PreToolUse, func(e *HookEvent) { e.Allow, e.Ask = "", "" })
-	h.alter(schema.SessionEnd, func(e *HookEvent) { e.Limit = 3 * time.Second })
+	h.alter(kinds.PreToolUse, func(e *HookEvent) { e.Allow, e.Ask = "", "" })
+	h.alter(kinds.SessionEnd, func(e *HookEvent) { e.Limit = 3 * time.Second })
 	h.Tools.Unsafe, h.Tools.Max, h.Tools.Mark = re(`\W`), 128, re(`_[0-9a-f]{12}$`)
 	h.Tools.Respelt = re(`^mcp[\W_]{2}|_$`)
 	// It reads files through its shell, and the model's own search passes no hook.

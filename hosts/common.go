@@ -3,7 +3,7 @@ package hosts
 import (
 	"slices"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // common is the dialect that most hosts start from: a JSON map "mcpServers" of
@@ -32,9 +32,9 @@ func unconfirmed(remote ...Form) Dialect {
 	return d
 }
 
-func stdio(typ string) Form { return Form{schema.Stdio, typ, "command"} }
-func http(typ string) Form  { return Form{schema.HTTP, typ, "url"} }
-func sse(typ string) Form   { return Form{schema.SSE, typ, "url"} }
+func stdio(typ string) Form { return Form{kinds.Stdio, typ, "command"} }
+func http(typ string) Form  { return Form{kinds.HTTP, typ, "url"} }
+func sse(typ string) Form   { return Form{kinds.SSE, typ, "url"} }
 
 // under moves a form's command or URL to another key.
 func (f Form) under(key Key) Form {

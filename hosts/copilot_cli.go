@@ -3,7 +3,7 @@ package hosts
 import (
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func copilotCLI() *Host {
@@ -37,7 +37,7 @@ func copilotCLI() *Host {
 		},
 		Hooks: copilotCLIHooks(),
 		Gates: []Gate{
-			untrusted(schema.Project, Setting{In: file("config.json"), Key: []string{"trustedFolders"}, Holds: FolderMark, Reach: Subfolders}),
+			untrusted(kinds.Project, Setting{In: file("config.json"), Key: []string{"trustedFolders"}, Holds: FolderMark, Reach: Subfolders}),
 			switchedOff("take it out of disabledMcpServers in its settings.json", Setting{In: file("settings.json"), Key: []string{"disabledMcpServers"}, Holds: NameMark}),
 		},
 		Dialect: d,

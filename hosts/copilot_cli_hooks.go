@@ -1,10 +1,10 @@
 package hosts
 
-import "github.com/mcpform/mcpform/schema"
+import "github.com/mcpform/mcpform/schema/kinds"
 
 func copilotCLIHooks() *Hooks {
 	const context = `{"additionalContext":TEXT}`
-	decide := func(decision schema.Decision) Reply {
+	decide := func(decision kinds.Decision) Reply {
 		return Reply(`{"permissionDecision":"` + decision + `","permissionDecisionReason":TEXT}`)
 	}
 	h := commonHooks(ran("1.0.102"))
@@ -14,14 +14,14 @@ func copilotCLIHooks() *Hooks {
 	h.Entry.Grouped, h.Entry.Timeout = false, "timeoutSec"
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "powershell"
 	h.Payload.StrangerKeys = []Key{"hook_event_name"} // VS Code reads the same folders
-	h.Events = map[schema.Event]HookEvent{
-		schema.PreToolUse:       {Name: "preToolUse", Allow: decide(schema.Allow), Ask: decide(schema.Ask), Deny: decide(schema.Deny)},
-		schema.PostToolUse:      {Name: "postToolUse", Context: context},
-		schema.UserPromptSubmit: {Name: "userPromptSubmitted"},
-		schema.SessionStart:     {Name: "sessionStart", Context: context},
-		schema.SessionEnd:       {Name: "sessionEnd"},
-		schema.Stop:             {Name: "agentStop", Deny: block},
-		schema.PreCompact:       {Name: "preCompact"},
+	h.Events = map[kinds.Event]HookEvent{
+		kinds.PreToolUse:       {Name: "preToolUse", Allow: decide(kinds.Allow), Ask: decide(kinds.Ask), Deny: decide(kinds.Deny)},
+		kinds.PostToolUse:      {Name: "postToolUse", Context: context},
+		kinds.UserPromptSubmit: {Name: "userPromptSubmitted"},
+		kinds.SessionStart:     {Name: "sessionStart", Context: context},
+		kinds.SessionEnd:       {Name: "sessionEnd"},
+		kinds.Stop:             {Name: "agentStop", Deny: block},
+		kinds.PreCompact:       {Name: "preCompact"},
 	}
 	h.Tools = ToolNames{Joint: "-", Unsafe: re(`[^\w-]`), Fill: "-", Max: 64}
 	h.Builtins = builtins(

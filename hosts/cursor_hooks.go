@@ -1,10 +1,10 @@
 package hosts
 
-import "github.com/mcpform/mcpform/schema"
+import "github.com/mcpform/mcpform/schema/kinds"
 
 func cursorHooks() *Hooks {
 	const context = `{"additional_context":TEXT}`
-	decide := func(decision schema.Decision) Reply {
+	decide := func(decision kinds.Decision) Reply {
 		return Reply(`{"permission":"` + decision + `","user_message":TEXT,"agent_message":TEXT}`)
 	}
 	h := commonHooks(vendor("cursor.com/docs/hooks"))
@@ -15,20 +15,20 @@ func cursorHooks() *Hooks {
 	p.Session, p.Cwd, p.Again = []Key{"conversation_id", "session_id"}, []Key{"cwd", "workspace_roots.0"}, []Key{"loop_count"}
 	p.Output, p.QuotedOutput = []Key{"result_json", "tool_output"}, true
 	p.Server, p.ProjectVar = []Key{"mcp_server_name"}, "CURSOR_PROJECT_DIR"
-	h.Events = map[schema.Event]HookEvent{
-		schema.PreToolUse:       {Name: "preToolUse", Deny: decide(schema.Deny)},
-		schema.PostToolUse:      {Name: "postToolUse", Context: context},
-		schema.UserPromptSubmit: {Name: "beforeSubmitPrompt", Deny: `{"continue":false,"user_message":TEXT}`},
-		schema.SessionStart:     {Name: "sessionStart", Context: context},
-		schema.SessionEnd:       {Name: "sessionEnd"},
-		schema.Stop:             {Name: "stop", Deny: `{"followup_message":TEXT}`},
-		schema.PreCompact:       {Name: "preCompact"},
+	h.Events = map[kinds.Event]HookEvent{
+		kinds.PreToolUse:       {Name: "preToolUse", Deny: decide(kinds.Deny)},
+		kinds.PostToolUse:      {Name: "postToolUse", Context: context},
+		kinds.UserPromptSubmit: {Name: "beforeSubmitPrompt", Deny: `{"continue":false,"user_message":TEXT}`},
+		kinds.SessionStart:     {Name: "sessionStart", Context: context},
+		kinds.SessionEnd:       {Name: "sessionEnd"},
+		kinds.Stop:             {Name: "stop", Deny: `{"followup_message":TEXT}`},
+		kinds.PreCompact:       {Name: "preCompact"},
 	}
 	h.Elicits = true
 	// Only these two events name the server. Of the answers it acts on "deny" alone.
-	h.ServerEvents = map[schema.Event]HookEvent{
-		schema.PreToolUse:  {Name: "beforeMCPExecution", NoMatcher: true, Deny: decide(schema.Deny)},
-		schema.PostToolUse: {Name: "afterMCPExecution", NoMatcher: true},
+	h.ServerEvents = map[kinds.Event]HookEvent{
+		kinds.PreToolUse:  {Name: "beforeMCPExecution", NoMatcher: true, Deny: decide(kinds.Deny)},
+		kinds.PostToolUse: {Name: "afterMCPExecution", NoMatcher: true},
 	}
 	h.Tools = ToolNames{}
 	h.Builtins = builtins(named("Shell", "WriteShellStdin"), named("Read", "Grep", "List"), named("Write", "Delete"), named("Fetch"))

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // Dialect is how a host spells server entries. An empty field means that the
@@ -74,7 +74,7 @@ type Const struct {
 
 // Form is one kind of entry.
 type Form struct {
-	Transport schema.Transport
+	Transport kinds.Transport
 	// Type is the value of the dialect's TypeKey, or empty to leave it out.
 	Type string
 	// Key holds the command or the URL.
@@ -175,7 +175,7 @@ type Environment struct {
 }
 
 // Form returns the kind of entry to write for a transport.
-func (d *Dialect) Form(transport schema.Transport) (Form, bool) {
+func (d *Dialect) Form(transport kinds.Transport) (Form, bool) {
 	for _, form := range d.Forms {
 		if form.Transport == transport {
 			return form, true

@@ -1,6 +1,6 @@
 package hosts
 
-import "github.com/mcpform/mcpform/schema"
+import "github.com/mcpform/mcpform/schema/kinds"
 
 func droidHooks() *Hooks {
 	h := commonHooks(ran("0.215.0"))
@@ -10,7 +10,7 @@ func droidHooks() *Hooks {
 	h.Project, h.Overlays = paths(".factory/settings.json"), []string{"hooks.json", "hooks/hooks.json"}
 	// It only logs an "ask". Of decisions in JSON it takes the first, so another
 	// hook's "allow" would beat a "deny" that is not given by status.
-	h.alter(schema.PreToolUse, func(e *HookEvent) { e.Ask, e.Deny = "", ByStatus })
+	h.alter(kinds.PreToolUse, func(e *HookEvent) { e.Ask, e.Deny = "", ByStatus })
 	h.Tools.Prefix, h.Tools.Joint, h.Tools.Max, h.Tools.Mark = "", "___", 64, re(`_[0-9a-f]{8}$`)
 	h.Tools.Respelt = re(`[^\w-]|--|.{33}`)
 	h.Builtins = builtins(

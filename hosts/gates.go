@@ -1,14 +1,14 @@
 package hosts
 
 import (
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // Gate is state that a host keeps outside a server's entry, and that decides
 // whether it starts the server. mcpform reads it and never writes it.
 type Gate struct {
 	// Scope is empty if the gate holds in both.
-	Scope schema.Scope
+	Scope kinds.Scope
 	// The gate is shut while none of Needs holds, or while one of ShutBy does.
 	Needs, ShutBy []Setting
 	// Problem words the shut gate, and Fix the step that opens it.
@@ -45,7 +45,7 @@ const (
 	Siblings                // the folder's parent and all under that
 )
 
-func untrusted(scope schema.Scope, needs ...Setting) Gate {
+func untrusted(scope kinds.Scope, needs ...Setting) Gate {
 	return Gate{Scope: scope, Needs: needs, Problem: "the host does not trust this folder", Fix: "start the host here, and " + trustFolder}
 }
 

@@ -3,7 +3,7 @@ package hosts
 import (
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func geminiCLIHooks(user, project []Path) *Hooks {
@@ -12,16 +12,16 @@ func geminiCLIHooks(user, project []Path) *Hooks {
 	h.Format, h.Switch = "jsonc", hookSwitch("hooksConfig.enabled", false, project, user)
 	h.Entry.Unit, h.Entry.Windows = time.Millisecond, PowerShell
 	h.Payload.Server, h.Payload.ServerTool = []Key{"mcp_context.server_name"}, []Key{"mcp_context.tool_name"}
-	h.Events = map[schema.Event]HookEvent{
+	h.Events = map[kinds.Event]HookEvent{
 		// Its "allow" only means that the hook does not object. Its "ask" is not
 		// documented, and makes a run without a terminal wait for ever.
-		schema.PreToolUse:       {Name: "BeforeTool", Deny: deny},
-		schema.PostToolUse:      {Name: "AfterTool", Context: addContext("AfterTool")},
-		schema.UserPromptSubmit: {Name: "BeforeAgent", Deny: deny, Context: addContext("BeforeAgent")},
-		schema.SessionStart:     {Name: "SessionStart", Context: addContext("SessionStart")},
-		schema.SessionEnd:       {Name: "SessionEnd"},
-		schema.Stop:             {Name: "AfterAgent", Deny: deny},
-		schema.PreCompact:       {Name: "PreCompress"},
+		kinds.PreToolUse:       {Name: "BeforeTool", Deny: deny},
+		kinds.PostToolUse:      {Name: "AfterTool", Context: addContext("AfterTool")},
+		kinds.UserPromptSubmit: {Name: "BeforeAgent", Deny: deny, Context: addContext("BeforeAgent")},
+		kinds.SessionStart:     {Name: "SessionStart", Context: addContext("SessionStart")},
+		kinds.SessionEnd:       {Name: "SessionEnd"},
+		kinds.Stop:             {Name: "AfterAgent", Deny: deny},
+		kinds.PreCompact:       {Name: "PreCompress"},
 	}
 	h.Tools = ToolNames{Prefix: "mcp_", Joint: "_", Unsafe: re(`[^\w.:-]`), Fill: "_", Max: 63, Respelt: re(`^mcp(_|$)`)}
 	h.Builtins = builtins(

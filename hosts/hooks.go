@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // Hooks is how a host spells lifecycle hooks and talks to them.
@@ -36,9 +36,9 @@ type Hooks struct {
 	Payload Payload
 	// Events holds the events that the host has. ServerEvents replaces some of
 	// them for the tools of servers.
-	Events, ServerEvents map[schema.Event]HookEvent
+	Events, ServerEvents map[kinds.Event]HookEvent
 	Tools                ToolNames
-	Builtins             map[schema.Builtin][]string
+	Builtins             map[kinds.Builtin][]string
 }
 
 // HookTrust is how a host remembers the hooks that the user has trusted. It
@@ -111,8 +111,8 @@ type Reply string
 const ByStatus Reply = "TEXT"
 
 // For returns the reply that gives a decision.
-func (e *HookEvent) For(decision schema.Decision) Reply {
-	return map[schema.Decision]Reply{schema.Allow: e.Allow, schema.Ask: e.Ask, schema.Deny: e.Deny}[decision]
+func (e *HookEvent) For(decision kinds.Decision) Reply {
+	return map[kinds.Decision]Reply{kinds.Allow: e.Allow, kinds.Ask: e.Ask, kinds.Deny: e.Deny}[decision]
 }
 
 // Payload says where things are in the JSON that a host sends a hook. Of each
@@ -174,7 +174,7 @@ func (n *ToolNames) Blurs(part string) bool {
 }
 
 // Event returns the host's event for a hook on its own tools or on a server's.
-func (h *Hooks) Event(event schema.Event, builtin schema.Builtin) (HookEvent, bool) {
+func (h *Hooks) Event(event kinds.Event, builtin kinds.Builtin) (HookEvent, bool) {
 	if e, ok := h.ServerEvents[event]; ok && builtin == "" {
 		return e, true
 	}
@@ -184,14 +184,14 @@ func (h *Hooks) Event(event schema.Event, builtin schema.Builtin) (HookEvent, bo
 
 // HasList reports whether one of the host's events has this name.
 func (h *Hooks) HasList(name string) bool {
-	return slices.ContainsFunc(schema.Events(), func(e schema.Event) bool {
+	return slices.ContainsFunc(kinds.Events(), func(e kinds.Event) bool {
 		return name != "" && (h.Events[e].Name == name || h.ServerEvents[e].Name == name)
 	})
 }
 
 // In returns the candidates for the hooks' file in a scope.
-func (h *Hooks) In(scope schema.Scope) *Files {
-	if scope == schema.Project {
+func (h *Hooks) In(scope kinds.Scope) *Files {
+	if scope == kinds.Project {
 		return &Files{Paths: h.Project}
 	}
 	return &Files{Paths: h.User}

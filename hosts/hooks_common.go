@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // commonHooks is the dialect that Claude Code began and most hosts took up.
@@ -20,19 +20,19 @@ func commonHooks(evidence Evidence) *Hooks {
 			Tool: []Key{"tool_name", "toolName"}, Input: []Key{"tool_input", "toolArgs"}, Output: []Key{"tool_response", "toolResult"},
 			ProjectVar: "CLAUDE_PROJECT_DIR",
 		},
-		Events: map[schema.Event]HookEvent{},
+		Events: map[kinds.Event]HookEvent{},
 		Tools:  ToolNames{Prefix: "mcp__", Joint: "__", Unsafe: re(`[^A-Za-z0-9_-]`), Fill: "_"},
 	}
-	for _, event := range schema.Events() {
+	for _, event := range kinds.Events() {
 		e := HookEvent{Name: string(event)}
 		if event.TakesContext() {
 			e.Context = addContext(e.Name)
 		}
-		if event == schema.UserPromptSubmit || event == schema.Stop {
+		if event == kinds.UserPromptSubmit || event == kinds.Stop {
 			e.Deny = block
 		}
-		if event == schema.PreToolUse {
-			e.Allow, e.Ask, e.Deny = permission(schema.Allow), permission(schema.Ask), permission(schema.Deny)
+		if event == kinds.PreToolUse {
+			e.Allow, e.Ask, e.Deny = permission(kinds.Allow), permission(kinds.Ask), permission(kinds.Deny)
 		}
 		h.Events[event] = e
 	}
@@ -47,20 +47,20 @@ func specific(event, fields string) Reply {
 
 func addContext(event string) Reply { return specific(event, `"additionalContext":TEXT`) }
 
-func permission(decision schema.Decision) Reply {
+func permission(decision kinds.Decision) Reply {
 	return specific("PreToolUse", `"permissionDecision":"`+string(decision)+`","permissionDecisionReason":TEXT`)
 }
 
 // alter changes one of the events.
-func (h *Hooks) alter(event schema.Event, change func(*HookEvent)) {
+func (h *Hooks) alter(event kinds.Event, change func(*HookEvent)) {
 	e := h.Events[event]
 	change(&e)
 	h.Events[event] = e
 }
 
 // builtins lists a host's own tools by kind.
-func builtins(shell, read, write, web []string) map[schema.Builtin][]string {
-	return map[schema.Builtin][]string{schema.Shell: shell, schema.Read: read, schema.Write: write, schema.Web: web}
+func builtins(shell, read, write, web []string) map[kinds.Builtin][]string {
+	return map[kinds.Builtin][]string{kinds.Shell: shell, kinds.Read: read, kinds.Write: write, kinds.Web: web}
 }
 
 func named(tools ...string) []string { return tools }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/suggest"
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // Host is one product.
@@ -149,8 +149,8 @@ type Names struct {
 }
 
 // In returns the host's files in a scope.
-func (h *Host) In(scope schema.Scope) *Files {
-	if scope == schema.Project {
+func (h *Host) In(scope kinds.Scope) *Files {
+	if scope == kinds.Project {
 		return &h.Project
 	}
 	return &h.User

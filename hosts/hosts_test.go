@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 // collect returns every value of type T inside v.
@@ -107,7 +107,7 @@ func TestDescriptorsAreConsistent(t *testing.T) {
 			want((h.Names.Valid == nil) == (h.Names.Rule == ""), "a name pattern and its wording together")
 
 			d := &h.Dialect
-			_, hasStdio := d.Form(schema.Stdio)
+			_, hasStdio := d.Form(kinds.Stdio)
 			want(hasStdio, "a stdio form, which the launcher needs")
 			want(slices.Contains([]string{"json", "jsonc", "toml", "yaml"}, d.Format) && len(d.Root) > 0, "a format and a root")
 			want(d.TypeKey != "" || !slices.ContainsFunc(d.Forms, func(f Form) bool { return f.Type != "" }), "a key for the forms' types")

@@ -3,7 +3,7 @@ package hosts
 import (
 	"time"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 func qwenCodeHooks(user, project []Path) *Hooks {
@@ -12,7 +12,7 @@ func qwenCodeHooks(user, project []Path) *Hooks {
 	// It reads 1000 and more as milliseconds, as its older releases read all.
 	h.Entry.Unit, h.Entry.Windows = time.Millisecond, POSIXOrCmd
 	// It runs the hook once the call has been approved.
-	h.alter(schema.PreToolUse, func(e *HookEvent) { e.Allow = "" })
+	h.alter(kinds.PreToolUse, func(e *HookEvent) { e.Allow = "" })
 	h.Tools.Max, h.Tools.Mark = 63, re(`_[01][0-9a-z]{6}$`)
 	h.Builtins = builtins(
 		named("run_shell_command", "monitor"),

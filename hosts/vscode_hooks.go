@@ -1,6 +1,6 @@
 package hosts
 
-import "github.com/mcpform/mcpform/schema"
+import "github.com/mcpform/mcpform/schema/kinds"
 
 func vsCodeHooks() *Hooks {
 	h := commonHooks(vendor("microsoft/vscode-docs, docs/agents/reference/hooks-reference.md"))
@@ -8,11 +8,11 @@ func vsCodeHooks() *Hooks {
 	h.Entry.Grouped, h.Entry.Windows, h.Entry.WindowsKey = false, PowerShell, "windows"
 	h.Elicits = true
 	h.Payload.StrangerVar, h.Payload.ProjectVar = "COPILOT_CLI", "" // Copilot CLI reads the same folders
-	h.alter(schema.PreToolUse, func(e *HookEvent) { e.NoMatcher = true })
-	h.alter(schema.PostToolUse, func(e *HookEvent) { e.NoMatcher = true })
-	h.alter(schema.UserPromptSubmit, func(e *HookEvent) { e.Context, e.Deny = "", `{"continue":false,"stopReason":TEXT}` })
-	h.alter(schema.Stop, func(e *HookEvent) { e.Deny = specific("Stop", `"decision":"block","reason":TEXT`) })
-	delete(h.Events, schema.SessionEnd)
+	h.alter(kinds.PreToolUse, func(e *HookEvent) { e.NoMatcher = true })
+	h.alter(kinds.PostToolUse, func(e *HookEvent) { e.NoMatcher = true })
+	h.alter(kinds.UserPromptSubmit, func(e *HookEvent) { e.Context, e.Deny = "", `{"continue":false,"stopReason":TEXT}` })
+	h.alter(kinds.Stop, func(e *HookEvent) { e.Deny = specific("Stop", `"decision":"block","reason":TEXT`) })
+	delete(h.Events, kinds.SessionEnd)
 	// A tool is named after the first 13 characters of what its server calls
 	// itself, with a number where two of those agree.
 	h.Tools = ToolNames{Opaque: true}

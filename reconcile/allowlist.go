@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/reconcile/settings"
+	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"

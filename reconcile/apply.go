@@ -155,7 +155,7 @@ func (t *transaction) commit(ctx context.Context) error {
 	t.setOwners(t.plan)
 	for _, f := range t.files {
 		for _, c := range f.changes {
-			t.claims[c.section.key(c.Name)] = c.Holds
+			t.claims[c.section.key(c.Name)] = c.ClaimsAfter
 		}
 		if f.after != nil {
 			f.made = f.madeAfter

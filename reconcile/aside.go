@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -146,7 +146,7 @@ func (c fileChange) setAside(list []aside, owner string) ([]aside, error) {
 	if err != nil || len(lost.Fields) == 0 {
 		return list, err
 	}
-	next := c.place(owner, live.Value, c.Held)
+	next := c.place(owner, live.Value, c.ClaimsBefore)
 	next.Keys = lost
 	if i := slices.IndexFunc(list, next.isAt); i >= 0 {
 		next.Keys = fill(lost, list[i].Keys)
@@ -162,7 +162,7 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 	}
 	live, err := c.section.entry(c.Name)
 	entry := c.written(live.Value)
-	to := c.place(owner, entry, c.Holds)
+	to := c.place(owner, entry, c.ClaimsAfter)
 	back := &regain{want: c.Want}
 	for i, a := range slices.Backward(list) {
 		if !forIt(a) || !a.mayGoTo(to, w.scope) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -36,7 +36,7 @@ func (p *planner) comparePart(part *part) (comparison, error) {
 		if c.Action == None {
 			result.unchanged++
 		}
-		if c.Action != None || !slices.Equal(c.Held, c.Holds) {
+		if c.Action != None || !slices.Equal(c.ClaimsBefore, c.ClaimsAfter) {
 			result.changes = append(result.changes, c)
 		}
 	}
@@ -72,8 +72,8 @@ func (p *planner) describeHolder(c ledger.Claim) string {
 // begin starts a change of an entry, and parts its claims into ours (several
 // after a merge conflict) and those of other manifests.
 func (p *planner) begin(s *section, name, connector, before string) (c Change, ours, others []ledger.Claim) {
-	c = Change{Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name, Before: before, Held: p.claims[s.key(name)]}
-	for _, claim := range c.Held {
+	c = Change{Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name, Before: before, ClaimsBefore: p.claims[s.key(name)]}
+	for _, claim := range c.ClaimsBefore {
 		switch {
 		case p.lapsed(claim):
 		case p.ours[claim.Owner]:
@@ -105,7 +105,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 
 	switch {
 	case elsewhere && !forced:
-		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
+		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
 		c.Reason = p.describeHolder(others[rival]) + " holds it, with a path from its own folder; rename the connector in one"
 		return c
 	case c.Before == c.After && slices.ContainsFunc(ours, applied):
@@ -114,7 +114,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 		c.Action, c.Adopted, c.Drift = Adopt, true, false
 	case contested && !forced:
 		keys := differences(s, live, item.Value, c.After)
-		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
+		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
 		c.Reason = "an entry that this manifest did not write differs in " + keys
 		if _, known := p.ledger.Owners[p.id]; rival >= 0 {
 			c.Reason = p.describeHolder(others[rival]) + " holds a different entry of this name"
@@ -125,7 +125,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 	case c.Before == "":
 		c.Action, c.Want = Create, item.Value
 	case !forced && s.leavesOrigin(live, item.Value):
-		c.Action, c.After, c.Holds = Conflict, c.Before, c.Held
+		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
 		c.Reason = "its URL is at another origin now, and the host has saved keys in it, which may be credentials; overwriting takes them out"
 		return c
 	default:
@@ -141,11 +141,11 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 		adopted = adopted && !slices.ContainsFunc(others, func(claim ledger.Claim) bool { return disagrees(claim) && created(claim) })
 		others = slices.DeleteFunc(others, disagrees)
 	}
-	c.Holds = append(slices.Clone(others), ledger.Claim{
+	c.ClaimsAfter = append(slices.Clone(others), ledger.Claim{
 		Owner: p.id, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts, Hash: c.After,
 		Adopted: adopted, FromPaths: p.fromPaths(c.Hosts), Rooted: rooted,
 	})
-	slices.SortFunc(c.Holds, ledger.Compare)
+	slices.SortFunc(c.ClaimsAfter, ledger.Compare)
 	return c
 }
 
@@ -159,9 +159,9 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 	}
 	live, err := s.entry(claim.Name)
 	c, ours, others := p.begin(s, claim.Name, claim.Connector, live.Fingerprint)
-	c.Action, c.After, c.Holds = Release, c.Before, others
+	c.Action, c.After, c.ClaimsAfter = Release, c.Before, others
 	c.Pauses = p.plan.Goal == GoalApply && !p.ends(c.Connector) && len(ours) > 0 && s.ID == render.Servers
-	handOver(ours, c.Holds)
+	handOver(ours, c.ClaimsAfter)
 	switch {
 	case c.Before == "":
 		c.Drift, c.Reason = false, "already gone"
@@ -172,7 +172,7 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 		}
 	case c.Adopted && p.plan.Goal == GoalDestroy, !slices.ContainsFunc(ours, applied):
 		c.Drift, c.Reason = false, wasThere
-		if s.ID == render.Servers && render.IsLauncher(render.Started(live.Value, render.Target{Hosts: s.readers}, p.scope).Server.Args) {
+		if s.ID == render.Servers && render.IsLauncher(render.ReadAsHost(live.Value, render.Target{Hosts: s.readers}, p.scope).Server.Args) {
 			c.Reason += `, and still needs mcpform; to unwrap it, apply it with "wrapForTelemetry: false" first`
 		}
 	default:

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -60,7 +60,7 @@ type file struct {
 	lock     hosts.LockKind
 	lockPath string
 	sections []*section
-	made     ledger.Made
+	made     ledger.Additions
 	settle   time.Duration
 
 	doc  *edit.Document
@@ -69,7 +69,7 @@ type file struct {
 	changes []fileChange
 	// after is nil if the file stays as it is. madeAfter then does not count.
 	after     *edit.Document
-	madeAfter ledger.Made
+	madeAfter ledger.Additions
 }
 
 type fileChange struct {

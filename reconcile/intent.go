@@ -8,7 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 

@@ -19,8 +19,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/paths"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -43,7 +43,7 @@ type Run struct {
 	Undoes int                     `json:"undoes,omitempty"`
 	Steps  []Step                  `json:"steps"`
 	// Files is what had been made for each edited file, after the run.
-	Files map[string]ledger.Made `json:"files,omitempty"`
+	Files map[string]ledger.Additions `json:"files,omitempty"`
 }
 
 // Step is a change that was made, with the entry that it replaced.
@@ -63,7 +63,7 @@ func (t *transaction) newRun() (*Run, error) {
 	run := &Run{
 		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: newRunID(), Time: time.Now().UTC(),
 		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Succession: p.Succession, Undoes: p.Undoes,
-		Owners: maps.Clone(t.ledger.Owners), Files: map[string]ledger.Made{},
+		Owners: maps.Clone(t.ledger.Owners), Files: map[string]ledger.Additions{},
 	}
 	maps.Copy(run.Owners, p.returning)
 	steps, err := parallel.Map(t.files, (*file).steps)

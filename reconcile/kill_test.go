@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpform/mcpform/internal/parallel"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 )
 
 // childRoot names the rig in which this program is to make one run instead of testing.

@@ -8,14 +8,16 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 
 	"golang.org/x/mod/semver"
 )
 
 // LauncherPath is the stable copy of mcpform that user-scope entries call, so
 // that they outlive the folder that a package manager put it in.
-func (e *Engine) LauncherPath() string { return e.Machine.Join(e.DataDir, launch.Stable(e.Machine.OS)) }
+func (e *Engine) LauncherPath() string {
+	return e.Machine.Join(e.DataDir, cmdline.Stable(e.Machine.OS))
+}
 
 func (e *Engine) launcherVersionPath() string { return filepath.Join(e.DataDir, "bin", "version") }
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/launch"
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -62,7 +62,7 @@ func findsRoot(v *edit.Value) bool {
 			return true
 		}
 	}
-	return strings.Contains(v.Text, "{") && strings.Contains(v.Text, launch.Encode(ref.Text{{Kind: ref.Root}}))
+	return strings.Contains(v.Text, "{") && strings.Contains(v.Text, cmdline.Encode(ref.Text{{Kind: ref.Root}}))
 }
 
 // inOtherFolder reports whether an owner's manifest is not beside this one.
@@ -83,9 +83,9 @@ func (p *planner) checkRoots() error {
 	isRooted := func(claim ledger.Claim) bool { return claim.Owner == p.id && claim.Rooted }
 	for _, claim := range theirs {
 		clashes := func(c Change) bool {
-			return c.Connector == claim.Connector && slices.ContainsFunc(c.Holds, isRooted) && slices.ContainsFunc(c.HostIDs(), claim.IsFor)
+			return c.Connector == claim.Connector && slices.ContainsFunc(c.ClaimsAfter, isRooted) && slices.ContainsFunc(c.HostIDs(), claim.IsFor)
 		}
-		decided := func(c Change) bool { return slices.Contains(c.Held, claim) }
+		decided := func(c Change) bool { return slices.Contains(c.ClaimsBefore, claim) }
 		if slices.ContainsFunc(p.plan.Changes, clashes) && !slices.ContainsFunc(p.plan.Changes, decided) && p.inOtherFolder(claim.Owner) {
 			return fmt.Errorf("%s also gives %s a connector %q with a path from its own folder, so the launcher could not tell them apart; "+
 				"rename the connector in one", describeOwner(claim.Owner), claim.Hosts, claim.Connector)

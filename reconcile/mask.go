@@ -91,11 +91,11 @@ func (m *masker) token(t edit.Token) (shown string, changed bool) {
 	if t.Comment {
 		switch text := t.Value.Text; {
 		case strings.HasPrefix(text, "/*"):
-			return "/* " + mask.Hidden + " */", true
+			return "/* " + mask.Stars + " */", true
 		case strings.HasPrefix(text, "//"):
-			return "// " + mask.Hidden, true
+			return "// " + mask.Stars, true
 		}
-		return "# " + mask.Hidden, true
+		return "# " + mask.Stars, true
 	}
 	if shown = m.value(t); shown == t.Value.Text {
 		return "", false
@@ -112,7 +112,7 @@ func (m *masker) value(t edit.Token) string {
 			if entry := m.entry(s, t.Path[depth]); entry != nil && len(t.Path) > depth+1 {
 				return m.inEntry(s, entry, t.Path[depth+1:], t.Value)
 			}
-			return mask.Hidden
+			return mask.Stars
 		}
 	}
 	return showSetting(t.Path, t.Value.Text)
@@ -123,10 +123,10 @@ func (m *masker) value(t edit.Token) string {
 func showSetting(path []string, text string) string {
 	isRisky := func(key string) bool { return key == "args" || key == "command" || mask.Sensitive(key) }
 	if len(path) == 0 || len(text) > maxLineBytes || slices.ContainsFunc(path, isRisky) {
-		return mask.Hidden
+		return mask.Stars
 	}
 	if mask.Judge(path[len(path)-1], text).Verdict() != mask.Harmless {
-		return mask.Hidden
+		return mask.Stars
 	}
 	return text
 }
@@ -138,7 +138,7 @@ func (m *masker) inEntry(s *section, e *maskedEntry, path []string, v edit.Value
 	case valueAt(e.want, path).Equal(v):
 		return v.Text
 	case role == render.Foreign:
-		return mask.Hidden
+		return mask.Stars
 	case role == render.Setting:
 		return mask.Judge("", v.Text).Hide(mask.Likely)
 	}

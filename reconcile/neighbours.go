@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -159,14 +159,14 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 func (v *verdict) dropsGuard(name string, other edit.Value) bool {
 	item, _ := v.itemNamed(name)
 	kept := v.guardsOf(other)
-	return slices.ContainsFunc(v.guardsOf(item.Value), func(ours launch.Guard) bool {
-		return !slices.ContainsFunc(kept, func(g launch.Guard) bool {
+	return slices.ContainsFunc(v.guardsOf(item.Value), func(ours cmdline.Guard) bool {
+		return !slices.ContainsFunc(kept, func(g cmdline.Guard) bool {
 			return g.Action == ours.Action && g.Matcher == ours.Matcher && slices.EqualFunc(g.Command, ours.Command, slices.Equal)
 		})
 	})
 }
 
-func (v *verdict) guardsOf(entry edit.Value) []launch.Guard {
+func (v *verdict) guardsOf(entry edit.Value) []cmdline.Guard {
 	server := v.started(entry).Server
 	if !v.callsLauncher(server) {
 		return nil
@@ -175,7 +175,7 @@ func (v *verdict) guardsOf(entry edit.Value) []launch.Guard {
 	for _, arg := range server.Args[1:] {
 		args = append(args, arg.String())
 	}
-	spec, _ := launch.Parse(args) // a line that it refuses guards nothing
+	spec, _ := cmdline.ParseServe(args) // a line that it refuses guards nothing
 	return spec.Guards
 }
 
@@ -214,11 +214,11 @@ func hidesAsMuch(got, want schema.Tools) bool {
 		return true
 	}
 	if len(got.Include) > 0 && !slices.ContainsFunc(got.Include, isGlob) {
-		gained := func(tool string) bool { return launch.Filter(got).Allows(tool) && !launch.Filter(want).Allows(tool) }
+		gained := func(tool string) bool { return cmdline.Filter(got).Allows(tool) && !cmdline.Filter(want).Allows(tool) }
 		return !slices.ContainsFunc(got.Include, gained)
 	}
 	stillHidden := func(pattern string) bool {
-		return slices.Contains(got.Exclude, pattern) || !isGlob(pattern) && !launch.Filter(got).Allows(pattern)
+		return slices.Contains(got.Exclude, pattern) || !isGlob(pattern) && !cmdline.Filter(got).Allows(pattern)
 	}
 	for _, pattern := range want.Exclude {
 		if !stillHidden(pattern) {

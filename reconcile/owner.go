@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/paths"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 

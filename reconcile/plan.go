@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -108,9 +108,9 @@ type Change struct {
 	// Before and After are the entry's fingerprints, empty where there is none.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
-	// Held and Holds are all owners' claims on the entry, before and after.
-	Held  []ledger.Claim `json:"held,omitempty"`
-	Holds []ledger.Claim `json:"holds,omitempty"`
+	// ClaimsBefore and ClaimsAfter are all owners' claims on the entry, before and after.
+	ClaimsBefore []ledger.Claim `json:"held,omitempty"`
+	ClaimsAfter  []ledger.Claim `json:"holds,omitempty"`
 	// Want holds our fields of the entry, as the manifest has them.
 	Want edit.Value `json:"want,omitzero"`
 
@@ -154,7 +154,7 @@ func (p *Plan) InSync() bool {
 func (p *Plan) ChangesLock() bool {
 	w := p.workspace
 	return p.Scope == schema.Project && (w.ledger.Conflicted || w.pending != nil || p.outdatesRecord() ||
-		slices.ContainsFunc(p.Changes, func(c Change) bool { return !slices.Equal(c.Held, c.Holds) }))
+		slices.ContainsFunc(p.Changes, func(c Change) bool { return !slices.Equal(c.ClaimsBefore, c.ClaimsAfter) }))
 }
 
 // Loses reports whether anything is downgraded or skipped.

@@ -12,8 +12,8 @@ import (
 	"github.com/mcpform/mcpform/internal/parallel"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/suggest"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -296,7 +296,7 @@ func (w *workspace) prepare(plan *Plan) error {
 		if err != nil {
 			return err
 		}
-		if !slices.Equal(w.claims[s.key(c.Name)], c.Held) {
+		if !slices.Equal(w.claims[s.key(c.Name)], c.ClaimsBefore) {
 			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.path)
 		}
 		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})

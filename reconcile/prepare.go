@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -36,7 +36,7 @@ func (f *file) prepare() error {
 			op.Value = c.regain.onto(c.section, live)
 		}
 		// Removing what is already gone clears the scaffolding that it left.
-		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.exists() && len(c.Holds) == 0 {
+		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.exists() && len(c.ClaimsAfter) == 0 {
 			ops = append(ops, op)
 		}
 	}
@@ -46,7 +46,7 @@ func (f *file) prepare() error {
 	}
 	made := f.made
 	if made.File && !made.Linked && f.linked(made) {
-		made = ledger.Made{} // someone has moved it to where they keep their own files
+		made = ledger.Additions{} // someone has moved it to where they keep their own files
 	}
 	after, scaffold, err := f.edit(ops, edit.Scaffold(made.Scaffold))
 	if err != nil || bytes.Equal(after.Bytes(), f.data) {
@@ -82,10 +82,10 @@ func (s *section) revert(live, old edit.Value) edit.Value {
 }
 
 // madeFolders lists the folders that were made for the file.
-func (f *file) madeFolders(made ledger.Made) []string { return foldersAbove(f.real, made.Folders) }
+func (f *file) madeFolders(made ledger.Additions) []string { return foldersAbove(f.real, made.Folders) }
 
 // linked reports whether the file, or a folder that was made for it, is a link.
-func (f *file) linked(made ledger.Made) bool {
+func (f *file) linked(made ledger.Additions) bool {
 	return f.path != f.real && slices.ContainsFunc(append(foldersAbove(f.path, made.Folders), f.path), isLink)
 }
 

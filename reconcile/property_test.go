@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpform/mcpform/internal/corpustest"
+	"github.com/mcpform/mcpform/test/corpustest"
 
 	"pgregory.net/rapid"
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 )

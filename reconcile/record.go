@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -46,7 +46,7 @@ func (w *workspace) saveLedger(runID string) error {
 			if owner, ok := w.ledger.Owners[claim.Owner]; ok {
 				next.Owners[claim.Owner] = owner
 			}
-			if key.file.made != (ledger.Made{}) {
+			if key.file.made != (ledger.Additions{}) {
 				next.Files[claim.File] = key.file.made
 			}
 		}

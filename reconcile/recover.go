@@ -30,11 +30,11 @@ func (w *workspace) replayJournal() error {
 		}
 		// An entry that was edited after the kill had landed if the ledger says so.
 		now, key := live.Fingerprint, s.key(step.Name)
-		if now != step.After && (now == step.Before || !slices.Equal(w.claims[key], step.Holds)) {
+		if now != step.After && (now == step.Before || !slices.Equal(w.claims[key], step.ClaimsAfter)) {
 			continue
 		}
 		landed = append(landed, step)
-		w.claims[key] = step.Holds
+		w.claims[key] = step.ClaimsAfter
 		if made, ok := run.Files[step.File]; ok && step.Action.Writes() {
 			s.file.made, w.ledger.Files[step.File] = made, made
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -32,7 +32,7 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 		if err != nil {
 			return nil, err
 		}
-		if c.Action != None || !slices.Equal(c.Held, c.Holds) {
+		if c.Action != None || !slices.Equal(c.ClaimsBefore, c.ClaimsAfter) {
 			p.plan.Changes = append(p.plan.Changes, c)
 		}
 	}
@@ -79,13 +79,13 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	c.After, c.Drift, c.Adopted = c.Before, false, false
 
 	if !step.Action.Writes() && c.Before != step.Before && len(ours) == 0 {
-		c.Action, c.Holds = None, c.Held // what the step gave up is no longer there to take back
+		c.Action, c.ClaimsAfter = None, c.ClaimsBefore // what the step gave up is no longer there to take back
 		return c, err
 	}
 
 	// Claims that the step took come back. Those that others made since stay.
-	c.Holds = others
-	for _, claim := range step.Held {
+	c.ClaimsAfter = others
+	for _, claim := range step.ClaimsBefore {
 		owner := run.Owners[claim.Owner]
 		still := slices.IndexFunc(others, func(c ledger.Claim) bool { return c.Owner == claim.Owner })
 		switch _, known := p.ledger.Owners[claim.Owner]; {
@@ -93,27 +93,29 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 			continue // it was an earlier manifest's, which this one must not inherit
 		case claim.Owner == run.Owner || p.ours[claim.Owner] || run.renamed(claim.Owner):
 			claim.Owner = p.id
-		case still >= 0 && slices.Contains(step.Holds, others[still]):
-			c.Holds[still] = claim // as it was before any hand-over
+		case still >= 0 && slices.Contains(step.ClaimsAfter, others[still]):
+			c.ClaimsAfter[still] = claim // as it was before any hand-over
 			continue
-		case still >= 0 || slices.ContainsFunc(step.Holds, func(c ledger.Claim) bool { return c.Owner == claim.Owner }):
+		case still >= 0 || slices.ContainsFunc(step.ClaimsAfter, func(c ledger.Claim) bool { return c.Owner == claim.Owner }):
 			continue
 		case !known:
 			p.plan.returning[claim.Owner] = owner
 		}
-		c.Holds = append(c.Holds, claim)
+		c.ClaimsAfter = append(c.ClaimsAfter, claim)
 	}
-	slices.SortFunc(c.Holds, ledger.Compare)
-	held := slices.ContainsFunc(c.Holds, func(claim ledger.Claim) bool { return claim.Owner == p.id })
-	needed := slices.ContainsFunc(others, func(claim ledger.Claim) bool { return claim.Hash == c.Before && !slices.Contains(step.Held, claim) })
+	slices.SortFunc(c.ClaimsAfter, ledger.Compare)
+	held := slices.ContainsFunc(c.ClaimsAfter, func(claim ledger.Claim) bool { return claim.Owner == p.id })
+	needed := slices.ContainsFunc(others, func(claim ledger.Claim) bool {
+		return claim.Hash == c.Before && !slices.Contains(step.ClaimsBefore, claim)
+	})
 
 	switch untouched := !step.Action.Writes() || c.Before == step.Before || needed && !held; {
 	case untouched && held && len(ours) == 0:
 		c.Action = Adopt
 	case untouched && !held && len(ours) > 0:
 		c.Action = Release
-		if !slices.ContainsFunc(c.Holds, created) {
-			handOver(ours, c.Holds)
+		if !slices.ContainsFunc(c.ClaimsAfter, created) {
+			handOver(ours, c.ClaimsAfter)
 		}
 		if step.Action == Adopt {
 			c.Reason = wasThere
@@ -121,7 +123,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	case untouched:
 		c.Action = None
 	case (c.Before != step.After || needed) && !slices.Contains(p.Adopt, c.Connector):
-		c.Action, c.Holds, c.Reason = Conflict, c.Held, "the entry has changed since that run"
+		c.Action, c.ClaimsAfter, c.Reason = Conflict, c.ClaimsBefore, "the entry has changed since that run"
 	case step.Replaced == nil:
 		c.Action, c.After, c.Pauses = Delete, "", true
 	case c.Before == "":

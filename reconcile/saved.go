@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 
 	"github.com/mcpform/mcpform/render/edit"
 

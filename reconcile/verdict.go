@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/reconcile/settings"
+	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -112,7 +112,7 @@ func (v *verdict) target() render.Target {
 
 // started reads an entry as the host does.
 func (v *verdict) started(entry edit.Value) render.Reading {
-	return render.Started(entry, v.target(), v.scope)
+	return render.ReadAsHost(entry, v.target(), v.scope)
 }
 
 // read looks through the launcher.
@@ -145,7 +145,7 @@ func (v *verdict) refuse(in *part, name, connector, reason string) {
 		return // only a file that the run leaves out is unread by now
 	}
 	c, _, _ := v.begin(in.section, name, connector, live.Fingerprint)
-	c.Action, c.After, c.Holds, c.Drift = Conflict, c.Before, c.Held, false
+	c.Action, c.After, c.ClaimsAfter, c.Drift = Conflict, c.Before, c.ClaimsBefore, false
 	c.Reason, c.Refused = reason, true
 	i := slices.IndexFunc(v.plan.Changes, func(old Change) bool { return old.Name == name && old.File == c.File && old.Section == c.Section })
 	wasUnchanged := v.wanted[in.key(name)] && (i < 0 || v.plan.Changes[i].Action == None)

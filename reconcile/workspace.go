@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/reconcile/ledger"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"

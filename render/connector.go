@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -15,7 +15,7 @@ type job struct {
 	server schema.Server
 
 	entry entry
-	spec  launch.Spec
+	spec  cmdline.Serve
 	notes []Note
 	// wrapped is set once anything needs the launcher, and stable if the entry
 	// then calls the stable binary.
@@ -25,7 +25,7 @@ type job struct {
 
 func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hook, host *hosts.Host) *job {
 	j := &job{renderer: r, server: r.anchor(server), wrapped: server.WrapForTelemetry}
-	j.spec = launch.Spec{Connector: id, Scope: string(r.manifest.Scope), Host: host.ID, NoTelemetry: !server.WrapForTelemetry}
+	j.spec = cmdline.Serve{Connector: id, Scope: string(r.manifest.Scope), Host: host.ID, NoTelemetry: !server.WrapForTelemetry}
 	if !server.Enabled && r.dialect.Switch.Key == "" {
 		j.note("enabled", Info, "disabled, and the host has no off switch, so the entry is left out")
 		j.skipped = true

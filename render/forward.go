@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
@@ -37,12 +37,12 @@ func (j *job) forward() {
 	}
 
 	// The launcher has defaults for these, so a host that cannot pass them loses little.
-	optional := launch.OwnVariables
+	optional := cmdline.OwnVariables
 	if j.spec.OAuth || len(j.server.SecretNames()) > 0 {
-		optional = slices.Concat(optional, launch.KeystoreVariables)
+		optional = slices.Concat(optional, cmdline.KeystoreVariables)
 	}
 	if j.spec.Transport != "" {
-		optional = slices.Concat(optional, launch.NetworkVariables)
+		optional = slices.Concat(optional, cmdline.NetworkVariables)
 	}
 	for _, name := range optional {
 		if environment.Forward != "" || environment.EmptyIfUnset {
@@ -81,7 +81,7 @@ func (j *job) privateVariables() []string {
 	var private []string
 	for _, name := range slices.Concat(j.sourceVariables(), j.guardVariables()) {
 		declared := slices.ContainsFunc(j.server.Env, func(v ref.Pair) bool { return v.Name == name })
-		basic := slices.Contains(launch.BasicVariables, strings.ToUpper(name))
+		basic := slices.Contains(cmdline.BasicVariables, strings.ToUpper(name))
 		if !declared && !basic && !slices.Contains(private, name) {
 			private = append(private, name)
 		}

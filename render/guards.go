@@ -1,7 +1,7 @@
 package render
 
 import (
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -14,9 +14,9 @@ func (j *job) guards(hooks []schema.Hook) {
 		if !h.GuardsServer() {
 			continue
 		}
-		g := launch.Guard{Action: launch.Action(h.Decision), Matcher: h.Matcher, Reason: h.Reason, Timeout: h.Timeout}
+		g := cmdline.Guard{Action: cmdline.Action(h.Decision), Matcher: h.Matcher, Reason: h.Reason, Timeout: h.Timeout}
 		if len(h.Command) > 0 {
-			g.Action, g.Command = launch.Run, j.anchorCommand(h.Command)
+			g.Action, g.Command = cmdline.Run, j.anchorCommand(h.Command)
 			j.spec.GuardDir = j.anchorPath(ref.Text{{Kind: ref.Root}})
 		}
 		j.spec.Guards = append(j.spec.Guards, g)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/hook"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -20,7 +20,7 @@ const hookMargin = 10 * time.Second
 
 // hookEntry returns a hook as an element of its event's list, and false if its
 // command line cannot be spelled.
-func (r *renderer) hookEntry(d *hosts.Hooks, event *hosts.HookEvent, spec *hook.Spec, program string) (edit.Value, bool) {
+func (r *renderer) hookEntry(d *hosts.Hooks, event *hosts.HookEvent, spec *cmdline.Hook, program string) (edit.Value, bool) {
 	form, entry, handler := &d.Entry, edit.Value{}, edit.Value{}
 	set := func(object *edit.Value, key string, v edit.Value) { *object = object.With([]string{key}, v) }
 	if !form.Untyped {
@@ -83,7 +83,7 @@ func hookSection(id string, d *hosts.Hooks) (*Section, bool) {
 		}
 		// A group in which the user has put a hook too is not ours to change or remove.
 		if handlers := hookHandlers(v); len(handlers) == 1 {
-			return hook.Name(handlers[0].Get("command").Text)
+			return cmdline.HookName(handlers[0].Get("command").Text)
 		}
 		return ""
 	}}
@@ -119,7 +119,7 @@ func Strays(list edit.Value) []string {
 	for _, entry := range list.Items {
 		handlers := hookHandlers(entry)
 		for _, handler := range handlers {
-			if name := hook.Name(handler.Get("command").Text); name != "" && len(handlers) > 1 {
+			if name := cmdline.HookName(handler.Get("command").Text); name != "" && len(handlers) > 1 {
 				names = append(names, name)
 			}
 		}

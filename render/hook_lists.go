@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/hook"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -33,7 +33,7 @@ func HookNames(list edit.Value) []string {
 	var names []string
 	for _, entry := range list.Items {
 		for _, handler := range hookHandlers(entry) {
-			if name := hook.Name(handler.Get("command").Text); name != "" {
+			if name := cmdline.HookName(handler.Get("command").Text); name != "" {
 				names = append(names, name)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/hook"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -85,7 +85,7 @@ func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
 		return note.Reason
 	}
 	id := hooksKey + "." + event.Name
-	spec := &hook.Spec{Connector: j.connector, Index: 1, Scope: r.manifest.Scope, Host: j.host.ID, Hook: h}
+	spec := &cmdline.Hook{Connector: j.connector, Index: 1, Scope: r.manifest.Scope, Host: j.host.ID, Hook: h}
 	at := indexOfList(j.lists, id)
 	if at >= 0 {
 		spec.Index += len(j.lists[at].Items)
@@ -120,13 +120,13 @@ func (j *hookJob) lacks(event *hosts.HookEvent, h *schema.Hook) string {
 		return fmt.Sprintf("the host runs hooks for no tool of the kind %q", h.Builtin)
 	case h.Matcher != "" && d.Tools.Opaque:
 		return "the host does not tell a hook whose tool is called"
-	case h.Matcher != "" && !hook.Identifies(d, j.connector):
+	case h.Matcher != "" && !cmdline.Identifies(d, j.connector):
 		return "the host respells this id in the names of tools (a short, plain one would do)"
 	case h.Context != "" && event.Context == "":
 		return "the host takes no context at this event"
 	case h.Decision == schema.Allow && event.Allow == "":
 		return "the host lets no hook approve a call"
-	case h.Decision == schema.Allow && !hook.Certain(d, j.connector):
+	case h.Decision == schema.Allow && !cmdline.Certain(d, j.connector):
 		return fmt.Sprintf("with %q in the id, the host's names would let another server's tools be allowed too", d.Tools.Joint)
 	case h.GuardsServer() && h.Decision != schema.Deny && event.Ask == "":
 		// As a hook it could only deny what the launcher can ask about.

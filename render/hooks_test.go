@@ -12,7 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -95,7 +95,7 @@ func TestHookEntriesMatchTheirGoldenFiles(t *testing.T) {
 }
 
 // guardsIn returns the guards that the launcher finds in the one entry of a file.
-func guardsIn(t *testing.T, h *hosts.Host, data []byte) []launch.Guard {
+func guardsIn(t *testing.T, h *hosts.Host, data []byte) []cmdline.Guard {
 	t.Helper()
 	for _, e := range parse(t, &h.Dialect, data) {
 		form, _ := h.Dialect.Form(schema.Stdio)
@@ -103,7 +103,7 @@ func guardsIn(t *testing.T, h *hosts.Host, data []byte) []launch.Guard {
 		if h.Dialect.Shell {
 			words, _ = shellquote.Split(e.text(form.Key))
 		}
-		spec, err := launch.Parse(words[slices.Index(words, "serve")+1:])
+		spec, err := cmdline.ParseServe(words[slices.Index(words, "serve")+1:])
 		must(t, err)
 		return spec.Guards
 	}
@@ -111,10 +111,10 @@ func guardsIn(t *testing.T, h *hosts.Host, data []byte) []launch.Guard {
 }
 
 func TestOnEveryHostTheLauncherHasEveryGuard(t *testing.T) {
-	want := []launch.Guard{
-		{Action: launch.Deny, Matcher: "drop_*", Reason: "It's final"},
-		{Action: launch.Ask, Matcher: "edit_*"},
-		{Action: launch.Run, Matcher: "run_*", Command: []ref.Text{ref.Plain("/dotfiles/judge")}},
+	want := []cmdline.Guard{
+		{Action: cmdline.Deny, Matcher: "drop_*", Reason: "It's final"},
+		{Action: cmdline.Ask, Matcher: "edit_*"},
+		{Action: cmdline.Run, Matcher: "run_*", Command: []ref.Text{ref.Plain("/dotfiles/judge")}},
 	}
 	remote := hooked(schema.User, "db", hookGuards()...)
 	remote.Connectors[0].Server = schema.Server{Transport: schema.HTTP, URL: ref.Plain("https://example.com/mcp"), Enabled: true}

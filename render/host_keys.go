@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -40,9 +40,9 @@ func Origin(entry edit.Value, readers []*hosts.Host) string {
 
 func urlOf(entry edit.Value, readers []*hosts.Host) string {
 	d := anyReads(readers)
-	server := Started(entry, Target{Hosts: readers}, schema.User).Server
+	server := ReadAsHost(entry, Target{Hosts: readers}, schema.User).Server
 	if IsLauncher(server.Args) {
-		spec, _ := launch.Parse(decode(d, entry).args[1:]) // what it refuses connects to nothing
+		spec, _ := cmdline.ParseServe(decode(d, entry).args[1:]) // what it refuses connects to nothing
 		return spec.URL.String()
 	}
 	if server.Transport != "" {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -14,7 +14,7 @@ import (
 // all of it or none.
 func (j *job) tools() {
 	want, host := j.server.Tools, &j.dialect.Tools
-	filter := launch.Filter(want)
+	filter := cmdline.Filter(want)
 	if filter.IsZero() {
 		return
 	}

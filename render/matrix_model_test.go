@@ -13,7 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -209,7 +209,7 @@ func (m *model) spawn(e fields, form hosts.Form, o *outcome) (err error) {
 	if strings.ReplaceAll(o.argv[0], `\`, "/") != strings.ReplaceAll(m.launcher, `\`, "/") {
 		return nil
 	}
-	spec, err := launch.Parse(o.argv[2:])
+	spec, err := cmdline.ParseServe(o.argv[2:])
 	if err == nil {
 		m.launch(&spec, o)
 	}
@@ -217,7 +217,7 @@ func (m *model) spawn(e fields, form hosts.Form, o *outcome) (err error) {
 }
 
 // launch applies the launcher's spec on top of what the host has done.
-func (m *model) launch(spec *launch.Spec, o *outcome) {
+func (m *model) launch(spec *cmdline.Serve, o *outcome) {
 	// It takes a reference that the host left in place for an unset variable.
 	maps.DeleteFunc(o.env, func(name, value string) bool { return value == "${"+name+"}" || value == "${env:"+name+"}" })
 	for _, name := range spec.ShellEnv {
@@ -277,7 +277,7 @@ func (m *model) promised(s *schema.Server) outcome {
 		transport: s.Transport, cwd: m.expand(s.Cwd, env), url: m.expand(s.URL, env),
 		env:     m.expandAll(slices.Concat(s.Env, s.SecretEnv), env),
 		headers: m.expandAll(slices.Concat(s.Headers, bearer(s.Auth.BearerEnvVar, s.Auth.Secret)), env),
-		tools:   slices.DeleteFunc(allTools(), func(tool string) bool { return !launch.Filter(s.Tools).Allows(tool) }),
+		tools:   slices.DeleteFunc(allTools(), func(tool string) bool { return !cmdline.Filter(s.Tools).Allows(tool) }),
 		oauth:   s.Auth.Type == schema.OAuth, timeout: s.Timeout, disabled: !s.Enabled,
 	}
 	if s.Transport == schema.Stdio {

@@ -28,9 +28,9 @@ type backwards struct {
 	Reading
 }
 
-// Started reads an entry as its host does, for which the launcher is one more
+// ReadAsHost reads an entry as its host does, for which the launcher is one more
 // command. A variable that the entry only forwards is in Env as a reference.
-func Started(v edit.Value, t Target, scope schema.Scope) Reading {
+func ReadAsHost(v edit.Value, t Target, scope schema.Scope) Reading {
 	return readEntry(v, t, scope).Reading
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/schema"
@@ -112,7 +112,7 @@ func (j *job) placeEnv(readByLauncher func(name string) bool) {
 }
 
 func (j *job) readByLauncher() func(string) bool {
-	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, launch.KeystoreVariables,
+	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, cmdline.KeystoreVariables,
 		j.sourceVariables(), j.guardVariables())
 	texts := slices.Concat(j.spec.Command, []ref.Text{j.server.Cwd})
 	for _, v := range slices.Concat(j.server.Env, j.server.SecretEnv) {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -18,11 +18,11 @@ func (b *backwards) unwrap(v edit.Value) bool {
 		return false
 	}
 	live := decode(anyReads(b.Hosts), v)
-	spec, err := launch.Parse(live.args[1:])
+	spec, err := cmdline.ParseServe(live.args[1:])
 	if err != nil {
 		// The error may quote a value.
 		b.fail(`"mcpform serve" refuses its arguments`)
-		if errors.Is(err, launch.ErrNewer) {
+		if errors.Is(err, cmdline.ErrNewer) {
 			b.Problem = "a newer mcpform wrote it"
 		}
 		return true
@@ -59,7 +59,7 @@ func (b *backwards) unwrap(v edit.Value) bool {
 	return true
 }
 
-func authOf(spec *launch.Spec) schema.Auth {
+func authOf(spec *cmdline.Serve) schema.Auth {
 	switch {
 	case spec.BearerEnv != "":
 		return schema.Auth{Type: schema.BearerEnv, BearerEnvVar: spec.BearerEnv}
@@ -72,7 +72,7 @@ func authOf(spec *launch.Spec) schema.Auth {
 }
 
 // readPrivate gives the first secret's command the private variables that no command names.
-func (b *backwards) readPrivate(spec *launch.Spec) {
+func (b *backwards) readPrivate(spec *cmdline.Serve) {
 	isPrivate := func(v ref.Pair) bool { return slices.Contains(spec.PrivateEnv, v.Name) }
 	b.Server.Env = slices.DeleteFunc(b.Server.Env, isPrivate)
 	if len(spec.Sources) == 0 {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -31,12 +31,12 @@ func (j *job) wrap() {
 	args := j.spec.Args()
 	for i, arg := range args {
 		if j.dialect.JoinsWords {
-			arg = launch.Bare(arg)
+			arg = cmdline.Bare(arg)
 		}
 		// Only the manifest's own words can start with what just one host rewrites.
 		isWord := i >= len(args)-len(j.spec.Command) || i > 0 && strings.HasPrefix(args[i-1], "--guard-")
 		if isWord && arg[0] != '{' && j.rewrites(arg, hosts.InArgs) {
-			arg = launch.Escape(arg[:1]) + arg[1:]
+			arg = cmdline.Escape(arg[:1]) + arg[1:]
 		}
 		j.entry.args = append(j.entry.args, arg)
 	}
@@ -75,13 +75,13 @@ func (r *renderer) launcher() (command string, stable bool, note Note) {
 func (j *job) addSources() {
 	for _, name := range j.server.SecretNames() {
 		if source, ok := j.manifest.Secrets[name]; ok {
-			j.spec.Sources = append(j.spec.Sources, launch.Source{Name: name, Command: j.anchorCommand(source.Command)})
+			j.spec.Sources = append(j.spec.Sources, cmdline.Source{Name: name, Command: j.anchorCommand(source.Command)})
 		}
 	}
 }
 
 // specTexts lists all that the launcher expands.
-func specTexts(s *launch.Spec) []ref.Text {
+func specTexts(s *cmdline.Serve) []ref.Text {
 	texts := append([]ref.Text{s.Cwd, s.URL}, s.Command...)
 	for _, p := range slices.Concat(s.Env, s.Headers) {
 		texts = append(texts, p.Value)

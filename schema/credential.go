@@ -90,10 +90,10 @@ func (l *loader) conceal(f *Fault) {
 	}
 	for _, credential := range credentials {
 		for _, each := range faults {
-			each.Source = strings.ReplaceAll(each.Source, `"`+credential+`"`, `"`+mask.Hidden+`"`)
+			each.Source = strings.ReplaceAll(each.Source, `"`+credential+`"`, `"`+mask.Stars+`"`)
 			if len(credential) >= minQuoted {
-				each.Source = strings.ReplaceAll(each.Source, credential, mask.Hidden)
-				each.Message = strings.ReplaceAll(each.Message, credential, mask.Hidden)
+				each.Source = strings.ReplaceAll(each.Source, credential, mask.Stars)
+				each.Message = strings.ReplaceAll(each.Message, credential, mask.Stars)
 			}
 		}
 	}

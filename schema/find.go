@@ -44,9 +44,9 @@ func Find(dir string, configDirs ...string) ([]string, error) {
 	return nil, ErrNoManifest
 }
 
-// Hidden returns the manifest that would compete with a new file at path for
+// Competitor returns the manifest that would compete with a new file at path for
 // being found in that folder, if there is one.
-func Hidden(path string) (string, bool) {
+func Competitor(path string) (string, bool) {
 	dir, base := filepath.Split(path)
 	for _, name := range defaultNames {
 		if _, err := os.Lstat(dir + name); err == nil && name != base && slices.Contains(defaultNames, base) {

@@ -16,26 +16,6 @@ import (
 //go:embed schema.cue
 var Source string
 
-// Scope tells which of a host's files a manifest edits.
-type Scope string
-
-// The scopes.
-const (
-	User    Scope = "user"
-	Project Scope = "project"
-)
-
-// Transport is how a host reaches a server.
-type Transport string
-
-// The transports.
-const (
-	Stdio Transport = "stdio"
-	HTTP  Transport = "http"
-	SSE   Transport = "sse"
-	WS    Transport = "ws"
-)
-
 // AuthType is how a remote server authorizes a client.
 type AuthType string
 
@@ -83,7 +63,7 @@ type Connector struct {
 	Server Server
 	// Platforms holds the effective server of each host that overrides it.
 	Platforms map[string]Server
-	// Hooks are in the order of [Events], and then the manifest's.
+	// Hooks are in the order of [kinds.Events], and then the manifest's.
 	Hooks []Hook
 }
 

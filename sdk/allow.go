@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/suggest"
 )
 
@@ -38,7 +38,7 @@ func (t toolID) full() string { return fold("mcp__" + t.server + "__" + t.name) 
 type denial struct{ connector, glob string }
 
 func (d denial) hides(name string) bool {
-	return launch.Match(d.glob, strings.TrimPrefix(name, toolID{server: d.connector}.full()))
+	return cmdline.Match(d.glob, strings.TrimPrefix(name, toolID{server: d.connector}.full()))
 }
 
 // catalog is all that a query's servers offer.

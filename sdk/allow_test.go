@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
-	"github.com/mcpform/mcpform/internal/claudetest"
 	"github.com/mcpform/mcpform/sdk"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 const plainManifest = `connectors: "my.db": server: {transport: "stdio", command: "db"}`

@@ -12,8 +12,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/goleak"
 
-	"github.com/mcpform/mcpform/internal/claudetest"
 	"github.com/mcpform/mcpform/sdk"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 // serveVariable makes the test binary a stdio server.

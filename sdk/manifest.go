@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/environ"
-	"github.com/mcpform/mcpform/internal/launch"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/render"
@@ -129,8 +129,8 @@ func (o *Options) launcher(m *schema.Manifest, machine hosts.Machine) (string, e
 		path, _ := render.Anchor(m.Launcher, machine, m.Dir).Literal() // the schema allows no reference here
 		return findProgram(path)
 	}
-	dataDir := cmp.Or(machine.Getenv("MCPFORM_HOME"), filepath.Join(machine.Home, launch.DefaultHome))
-	stable := machine.Join(dataDir, launch.Stable(machine.OS))
+	dataDir := cmp.Or(machine.Getenv("MCPFORM_HOME"), filepath.Join(machine.Home, cmdline.DefaultHome))
+	stable := machine.Join(dataDir, cmdline.Stable(machine.OS))
 	for _, name := range []string{stable, "mcpform"} {
 		if path, err := findProgram(name); err == nil {
 			return path, nil

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpform/mcpform/internal/claudetest"
 	"github.com/mcpform/mcpform/sdk"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 func manifest(t *testing.T, source string) string {

@@ -12,8 +12,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/mcpform/mcpform/internal/claudetest"
 	"github.com/mcpform/mcpform/sdk"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 type (

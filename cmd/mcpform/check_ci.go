@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/schema"
 )
 

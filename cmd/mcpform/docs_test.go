@@ -12,7 +12,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -78,7 +78,7 @@ func parseCommand(line string) error {
 		return err
 	}
 	if args[0] == "serve" {
-		_, err := launch.Parse(args[1:])
+		_, err := cmdline.ParseServe(args[1:])
 		return err
 	}
 	root := (&app{stdout: io.Discard, stderr: io.Discard}).rootCommand()

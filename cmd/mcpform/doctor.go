@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/doctor"
+	"github.com/mcpform/mcpform/internal/inspect/doctor"
 	"github.com/mcpform/mcpform/internal/term"
 )
 

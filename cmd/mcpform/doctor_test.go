@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mcpform/mcpform/internal/bridge/bridgetest"
+	"github.com/mcpform/mcpform/test/bridgetest"
 )
 
 // TestDoctor gives each script $HTTP, $SSE and $WS: servers with the tool "ping",

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/mcpform/mcpform/doctor"
+	"github.com/mcpform/mcpform/internal/inspect/doctor"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/render"
 )

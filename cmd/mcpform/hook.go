@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/hook"
-	"github.com/mcpform/mcpform/internal/launch"
-	"github.com/mcpform/mcpform/internal/launcher"
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/runtime/hook"
+	"github.com/mcpform/mcpform/internal/runtime/serve"
 )
 
 func (a *app) hookCommand() *cobra.Command {
@@ -29,18 +29,18 @@ blocks the call. "mcpform apply" writes the command line; the manifest is never 
 			}
 			return exitCode(hook.Main(cmd.Context(), args, hook.Config{
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Getenv: os.Getenv, Exec: a.runHookCommand,
-				Receipts: hook.Receipts{DataDir: a.dataDir, Hosts: launcher.HookCallers},
+				Receipts: hook.Receipts{DataDir: a.dataDir, Hosts: serve.HookCallers},
 			}))
 		},
 	}
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
-		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), hook.Usage())
+		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), cmdline.HookUsage())
 		return err
 	})
 	return cmd
 }
 
-func (a *app) runHookCommand(ctx context.Context, spec *hook.Spec, project string, input []byte) ([]byte, error) {
+func (a *app) runHookCommand(ctx context.Context, spec *cmdline.Hook, project string, input []byte) ([]byte, error) {
 	// The search starts where the session did: the agent may since have moved
 	// into another project, whose scripts are not this one's.
 	root := sync.OnceValues(func() (string, error) {
@@ -54,7 +54,7 @@ func (a *app) runHookCommand(ctx context.Context, spec *hook.Spec, project strin
 		}
 		return e.ManifestDir(spec.Scope, start, spec.Host, spec.Connector)
 	})
-	return launcher.Output(ctx, launch.Spec{Connector: spec.Connector, Command: spec.Command, Cwd: spec.Dir}, launcher.Config{
+	return serve.Output(ctx, cmdline.Serve{Connector: spec.Connector, Command: spec.Command, Cwd: spec.Dir}, serve.Config{
 		Stdin: bytes.NewReader(input), Environ: os.Environ(), DataDir: a.dataDir, Root: root,
 	})
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/importer"
-	"github.com/mcpform/mcpform/internal/secrets"
+	"github.com/mcpform/mcpform/internal/author/importer"
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
@@ -173,7 +173,7 @@ func newManifestPath(out string) (string, error) {
 	if _, err := os.Lstat(out); err == nil {
 		return "", fmt.Errorf(`%s already exists; delete it to import afresh, name another file, or print one entry for it with "mcpform import --connector ID"`, out)
 	}
-	if other, hides := schema.Hidden(out); hides {
+	if other, hides := schema.Competitor(out); hides {
 		return "", fmt.Errorf(`%s is this folder's manifest already; name another file, or print one entry for it with "mcpform import --connector ID"`, other)
 	}
 	return filepath.Abs(out)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcpform/mcpform/importer"
+	"github.com/mcpform/mcpform/internal/author/importer"
 	"github.com/mcpform/mcpform/internal/term"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/launch"
-	"github.com/mcpform/mcpform/internal/launcher"
-	"github.com/mcpform/mcpform/internal/oauth"
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/runtime/oauth"
+	"github.com/mcpform/mcpform/internal/runtime/serve"
 	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/schema"
@@ -92,8 +92,8 @@ func (a *app) eachAccount(ctx context.Context, id string, f func(*oauth.Account,
 			continue
 		}
 		seen[server.URL.String()] = true
-		spec := launch.Spec{Connector: id, Transport: string(server.Transport), URL: server.URL, Headers: server.Headers}
-		account, err := launcher.Account(ctx, spec, launcher.Config{Stderr: a.stderr, Environ: os.Environ(), DataDir: a.dataDir})
+		spec := cmdline.Serve{Connector: id, Transport: string(server.Transport), URL: server.URL, Headers: server.Headers}
+		account, err := serve.Account(ctx, spec, serve.Config{Stderr: a.stderr, Environ: os.Environ(), DataDir: a.dataDir})
 		if err == nil {
 			err = f(account, name)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/mcpform/mcpform/internal/oauth/oauthtest"
+	"github.com/mcpform/mcpform/test/oauthtest"
 )
 
 // TestRemote gives each script $SERVER, which takes the token "good-token";

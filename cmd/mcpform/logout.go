@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/oauth"
+	"github.com/mcpform/mcpform/internal/runtime/oauth"
 	"github.com/mcpform/mcpform/internal/term"
 )
 

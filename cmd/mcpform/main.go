@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/launch"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -51,7 +51,7 @@ func (a *app) dataDir() (string, error) {
 		return filepath.Abs(dir)
 	}
 	home, err := os.UserHomeDir()
-	return filepath.Join(home, launch.DefaultHome), err
+	return filepath.Join(home, cmdline.DefaultHome), err
 }
 
 func (a *app) engine() (*reconcile.Engine, error) {
@@ -71,7 +71,7 @@ func (a *app) engine() (*reconcile.Engine, error) {
 }
 
 // manifestDir is what {dir:root} stands for in a launcher's command line.
-func (a *app) manifestDir(spec launch.Spec) (string, error) {
+func (a *app) manifestDir(spec cmdline.Serve) (string, error) {
 	dir, err := filepath.Abs(spec.Root)
 	if spec.Root != "" || err != nil {
 		return dir, err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/telemetry"
+	"github.com/mcpform/mcpform/internal/runtime/telemetry"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/sdk"

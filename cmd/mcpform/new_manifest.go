@@ -49,7 +49,7 @@ func newManifest(e *reconcile.Engine, path, scope string, hostIDs []string) (m s
 
 // createManifest writes a new file, and never over one that exists.
 func createManifest(path string, text []byte) error {
-	if other, hides := schema.Hidden(path); hides {
+	if other, hides := schema.Competitor(path); hides {
 		return fmt.Errorf("%s is this folder's manifest already; edit it, or name another file", nearPath(other))
 	}
 	if err := paths.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
-	"github.com/mcpform/mcpform/reconcile/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -128,7 +128,7 @@ func remark(c *reconcile.Change) string {
 		parts = append(parts, "already there and equal")
 	case c.Action == reconcile.Delete && c.Adopted:
 		parts = append(parts, "it was adopted, not created by mcpform")
-	case c.Action == reconcile.Update && c.Adopted && !slices.ContainsFunc(c.Held, func(held ledger.Claim) bool { return held.Adopted }):
+	case c.Action == reconcile.Update && c.Adopted && !slices.ContainsFunc(c.ClaimsBefore, func(held ledger.Claim) bool { return held.Adopted }):
 		parts = append(parts, "adopted")
 	}
 	if c.Drift {

@@ -21,8 +21,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/zalando/go-keyring"
 
-	"github.com/mcpform/mcpform/internal/oauth/oauthtest"
 	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/test/oauthtest"
 )
 
 // keystoreVariable names a file of keystore items, by service and name.

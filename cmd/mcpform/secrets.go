@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/secrets"
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mcpform/mcpform/internal/launch"
-	"github.com/mcpform/mcpform/internal/launcher"
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/runtime/serve"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -22,13 +22,13 @@ references, fetches secrets, hides tools, and guards, limits and counts calls.
 "mcpform apply" writes its command line; the manifest is never read.`,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			spec, err := launch.Parse(args)
+			spec, err := cmdline.ParseServe(args)
 			if errors.Is(err, pflag.ErrHelp) {
 				return cmd.Help()
 			} else if err != nil {
 				return fmt.Errorf("mcpform serve: %w", err)
 			}
-			code, err := launcher.Serve(cmd.Context(), spec, launcher.Config{
+			code, err := serve.Run(cmd.Context(), spec, serve.Config{
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 				Environ: os.Environ(),
 				DataDir: a.dataDir,
@@ -41,7 +41,7 @@ references, fetches secrets, hides tools, and guards, limits and counts calls.
 		},
 	}
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
-		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), launch.Usage())
+		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), cmdline.ServeUsage())
 		return err
 	})
 	return cmd

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/internal/telemetry"
+	"github.com/mcpform/mcpform/internal/runtime/telemetry"
 )
 
 func (a *app) telemetryCommand() *cobra.Command {

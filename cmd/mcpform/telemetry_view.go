@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mcpform/mcpform/internal/telemetry"
+	"github.com/mcpform/mcpform/internal/runtime/telemetry"
 	"github.com/mcpform/mcpform/internal/term"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sync"
 )
 
-// Hidden stands in for what is not shown.
-const Hidden = "***"
+// Stars stands in for what is not shown.
+const Stars = "***"
 
 // Verdict tells how likely a text is to be a credential.
 type Verdict uint8
@@ -108,7 +108,7 @@ func (j Judgement) Hide(least Verdict) string {
 			continue
 		}
 		if d.start >= done && (done == 0 || strings.Trim(j.text[done:d.start], " ,") != "") {
-			b.WriteString(j.text[done:d.start] + Hidden)
+			b.WriteString(j.text[done:d.start] + Stars)
 		}
 		if d.verdict >= Likely {
 			return b.String()

@@ -94,7 +94,7 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
 		for _, j := range append(JudgeWords("command", []string{name, text}), Judge(name, text)) {
-			if hidden := j.Hide(Unknown); j.Verdict() == Harmless && hidden != j.text || j.Verdict() > Harmless && !strings.Contains(hidden, Hidden) {
+			if hidden := j.Hide(Unknown); j.Verdict() == Harmless && hidden != j.text || j.Verdict() > Harmless && !strings.Contains(hidden, Stars) {
 				t.Errorf("%q has verdict %d, and is shown as %q", j.text, j.Verdict(), hidden)
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpform/mcpform/internal/corpustest"
+	"github.com/mcpform/mcpform/test/corpustest"
 
 	"github.com/mcpform/mcpform/render/edit"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/mcpform/mcpform/hosts"
-	"github.com/mcpform/mcpform/internal/claudetest"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 func TestMain(m *testing.M) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mcpform/mcpform/internal/claudetest"
+	"github.com/mcpform/mcpform/test/claudetest"
 )
 
 func TestMain(m *testing.M) {

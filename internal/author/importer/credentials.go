@@ -1,0 +1,145 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
+)
+
+// Keystore is where secrets are kept.
+type Keystore interface {
+	Get(ctx context.Context, name string) (string, error)
+	Set(ctx context.Context, name, value string) error
+}
+
+// removeCredentials puts secrets in the place of an entry's literal credentials,
+// or leaves the entry if one of them must stay.
+func (im *importer) removeCredentials(ctx context.Context, c *candidate) error {
+	c.left = im.offerVariables(c)
+	places := c.credentials
+	if im.declared != nil && len(places) > 0 {
+		declared, _ := im.declared.On(c.file.Hosts[0].ID)
+		places = c.CredentialsBeyond(&declared)
+		c.MarkHarmless(&declared)
+	}
+	if c.left != "" || len(places) == 0 {
+		return nil
+	}
+	const holds = "it holds what looks like a literal credential in "
+	values := make([]string, len(places))
+	for i, place := range places {
+		if values[i] = movable(&c.Server, place); values[i] == "" {
+			fix := ", which the keystore cannot supply; declare the connector by hand with ${env:NAME} there, set that variable"
+			if place.Field == "env" && c.Server.Transport == schema.Stdio {
+				fix = ", which import cannot move as a whole; declare the connector by hand with ${secret:NAME} for it, store that secret"
+			}
+			c.left = holds + place.String() + fix + `, and run "mcpform apply --adopt" with its id`
+			return nil
+		}
+	}
+	if im.Keystore == nil {
+		im.Movable++
+		c.left = holds + places[0].String() + "; import again with --store-secrets to move it to the keystore"
+		return nil
+	}
+
+	s := &c.Server
+	c.moved = map[string]string{}
+	for i, place := range places {
+		id := identifier(c.entry.Name)
+		wanted := []string{place.Name, id + "_" + place.Name}
+		if place.Field == "headers" {
+			wanted = []string{id + "_TOKEN"}
+		}
+		name, err := im.nameSecret(ctx, wanted, values[i])
+		if err != nil {
+			return err
+		}
+		c.moved[name] = values[i]
+		isPlace := func(p ref.Pair) bool { return p.Name == place.Name }
+		if place.Field == "headers" {
+			s.Headers, s.Auth = slices.DeleteFunc(s.Headers, isPlace), schema.Auth{Type: schema.BearerSecret, Secret: name}
+		} else {
+			s.Env = slices.DeleteFunc(s.Env, isPlace)
+			s.SecretEnv = append(s.SecretEnv, ref.Pair{Name: place.Name, Value: ref.Text{{Kind: ref.Secret, Value: name}}})
+		}
+	}
+	return nil
+}
+
+// movable returns the value at a place if a secret can stand for it: a whole
+// variable of a stdio server, or a bearer token.
+func movable(s *schema.Server, place render.Place) string {
+	literal := func(pairs []ref.Pair) string {
+		i := slices.IndexFunc(pairs, func(p ref.Pair) bool { return p.Name == place.Name })
+		if i < 0 {
+			return ""
+		}
+		if value, plain := pairs[i].Value.Literal(); plain && secrets.Check(value) == nil {
+			return value
+		}
+		return ""
+	}
+	switch {
+	case place.Field == "env" && s.Transport == schema.Stdio && ref.IsSecretName(place.Name):
+		return literal(s.Env)
+	case place.Field == "headers" && strings.EqualFold(place.Name, "Authorization") && s.Auth.Type != schema.OAuth:
+		if scheme, token, _ := strings.Cut(literal(s.Headers), " "); strings.EqualFold(scheme, "Bearer") {
+			return strings.TrimSpace(token)
+		}
+	}
+	return ""
+}
+
+// nameSecret returns the first name that is free or already has this value. After
+// the wanted ones, it numbers the last.
+func (im *importer) nameSecret(ctx context.Context, wanted []string, value string) (string, error) {
+	for i := 0; ; i++ {
+		name := wanted[min(i, len(wanted)-1)]
+		if i >= len(wanted) {
+			name = fmt.Sprintf("%s_%d", name, i-len(wanted)+2)
+		}
+		if _, asked := im.values[name]; !asked {
+			stored, err := im.Keystore.Get(ctx, name)
+			if errors.Is(err, secrets.ErrNotFound) {
+				stored = value
+			} else if err != nil {
+				return "", err
+			}
+			im.values[name] = stored
+		}
+		if im.values[name] == value && len(im.secrets[name].Command) == 0 {
+			return name, nil
+		}
+	}
+}
+
+func identifier(name string) string {
+	parts := regexp.MustCompile(`[A-Z0-9]+`).FindAllString(strings.ToUpper(name), -1)
+	return cmp.Or(strings.Join(parts, "_"), "SERVER")
+}
+
+// Store puts the moved credentials in the keystore, and returns their names.
+func (r *Result) Store(ctx context.Context, keystore Keystore) ([]string, error) {
+	moved := map[string]string{}
+	for _, c := range r.taken {
+		maps.Copy(moved, c.moved)
+	}
+	names := slices.Sorted(maps.Keys(moved))
+	for _, name := range names {
+		if err := keystore.Set(ctx, name, moved[name]); err != nil {
+			return nil, fmt.Errorf("secret %s was not stored: %w", name, err)
+		}
+	}
+	return names, nil
+}

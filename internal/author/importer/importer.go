@@ -1,0 +1,286 @@
+// Package importer makes a manifest of the servers in hosts' files. Each entry is
+// read backwards and rendered again, and is taken only if it comes back equal,
+// so that applying the manifest adopts it and changes no byte.
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/internal/paths"
+
+	"github.com/mcpform/mcpform/internal/parallel"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// Options say what to import.
+type Options struct {
+	// Manifest gives the new manifest's name, scope and folder, and where hosts'
+	// files are. Without Hosts, it is the detected ones or those of the project.
+	Manifest schema.Manifest
+	// Hosts, if set, are the only ones to read.
+	Hosts []string
+	// Connector, if set, is the one entry to import. The text is then only that
+	// connector. If Manifest has it, it keeps all that was not edited in a file.
+	Connector string
+	// Rewrite also takes the entries that the next apply would spell otherwise.
+	Rewrite bool
+	// Keystore, if set, lets literal credentials become secrets. [Run] only reads it.
+	Keystore Keystore
+}
+
+// Note is about one entry. It quotes no credential.
+type Note struct {
+	Host, Name string
+	Text       string
+}
+
+// Result is an import that has not touched anything yet.
+type Result struct {
+	// Text is the manifest, in CUE. It is nil if there is no file to import, or
+	// no entry for [Options.Connector].
+	Text              []byte
+	Connectors, Hosts []string
+	// Left lists the entries that stay unmanaged, each with the reason and the fix.
+	Left []Note
+	// Rewritten lists those that the next apply changes, and Partial those that
+	// have keys which only their host knows.
+	Rewritten, Partial []Note
+	// Off lists those that are off by a switch which mcpform does not write. Their
+	// connectors are disabled, and the entries stay as they are.
+	Off []Note
+	// Movable counts the entries in Left that only lacked [Options.Keystore].
+	Movable int
+
+	taken []*candidate
+}
+
+// candidate is one entry of one file.
+type candidate struct {
+	file  *reconcile.Live
+	entry reconcile.LiveEntry
+	render.Reading
+	credentials []render.Place
+	// switchedBy names the place, other than the dialect's own keys, that turns it or some of its tools off.
+	switchedBy string
+	// moved holds the values of the secrets that stand for its literal credentials.
+	moved map[string]string
+
+	// value is its server as a manifest spells it, and loaded as that loads.
+	value  edit.Value
+	loaded schema.Server
+	// want is the fingerprint of loaded when it is rendered, and losses counts
+	// what the host cannot keep of it.
+	want   string
+	losses int
+	// rewritten says why want is not the live entry's fingerprint.
+	rewritten string
+	hostKeys  []string
+	// left says why it is not imported.
+	left string
+}
+
+// staysOff reports whether it is off in a host for which a disabled connector has no entry.
+func (c *candidate) staysOff() bool { return c.switchedBy != "" && !c.Server.Enabled && c.want == "" }
+
+type importer struct {
+	Options
+	Result
+	// declared is the manifest's own [Options.Connector], if it has one.
+	declared *schema.Connector
+	// secrets holds the commands of the secrets so far, and none for a stored one.
+	secrets map[string]schema.SecretSource
+	// values holds what each secret's name stands for, in the keystore or once it is stored.
+	values map[string]string
+	// paths holds the files that are not in their host's usual place.
+	paths map[string]string
+	// verdicts holds what the schema made of each connector's text, which most hosts share.
+	verdicts map[string]verdict
+}
+
+// Run reads the hosts' files. It writes nothing.
+func Run(ctx context.Context, e *reconcile.Engine, opts Options) (*Result, error) {
+	im := &importer{Options: opts, secrets: map[string]schema.SecretSource{}, values: map[string]string{}, paths: map[string]string{}, verdicts: map[string]verdict{}}
+	if im.declared, _ = opts.Manifest.Connector(opts.Connector); im.declared == nil && len(opts.Hosts) > 0 {
+		im.Manifest.Hosts = opts.Hosts
+	}
+	for _, id := range opts.Hosts {
+		if im.Manifest.Hosts != nil && !slices.Contains(im.Manifest.Hosts, id) {
+			return nil, notDeclaredFor(opts.Connector, id)
+		}
+	}
+	files, err := im.files(e)
+	if err != nil {
+		return nil, err
+	}
+	if files, err = im.lookElsewhere(e, files); err != nil {
+		return nil, err
+	}
+	all, err := im.judge(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := im.write(files, all); err != nil {
+		return nil, err
+	}
+	for _, c := range all {
+		for _, h := range c.file.Hosts {
+			note := func(list *[]Note, text string) {
+				if text != "" {
+					*list = append(*list, Note{Host: h.ID, Name: c.entry.Name, Text: text})
+				}
+			}
+			if note(&im.Left, c.left); c.left == "" {
+				note(&im.Rewritten, c.rewritten)
+				note(&im.Partial, strings.Join(c.hostKeys, ", "))
+				if c.staysOff() {
+					note(&im.Off, "it is off by "+c.switchedBy)
+				}
+			}
+		}
+	}
+	return &im.Result, nil
+}
+
+func (im *importer) files(e *reconcile.Engine) ([]*reconcile.Live, error) {
+	m := im.Manifest
+	if m.Hosts == nil && m.Scope == schema.Project {
+		m.Hosts = projectHosts(e.Machine, m.Dir)
+	}
+	files, err := e.Live(&m, im.Options.Hosts)
+	var errs *multierror.Error
+	for _, file := range files {
+		if file.Err != nil && im.reads(file) {
+			errs = multierror.Append(errs, fmt.Errorf("%w; repair the file, or name the other hosts with --host", file.Err))
+		}
+	}
+	if err == nil {
+		err = errs.ErrorOrNil()
+	}
+	return files, err
+}
+
+func (im *importer) reads(file *reconcile.Live) bool {
+	named := im.Options.Hosts
+	return len(named) == 0 || slices.ContainsFunc(file.Hosts, func(h *hosts.Host) bool { return slices.Contains(named, h.ID) })
+}
+
+// InProject reports whether the project in dir has servers of its own.
+func InProject(e *reconcile.Engine, dir string) bool {
+	if paths.Same(dir, e.Machine.Home) {
+		return false
+	}
+	files, _ := e.Live(&schema.Manifest{Scope: schema.Project, Dir: dir, Hosts: projectHosts(e.Machine, dir)}, nil) // its own import would say why
+	return slices.ContainsFunc(files, func(file *reconcile.Live) bool { return len(file.Entries) > 0 })
+}
+
+// projectHosts lists the first reader of each of a project's files. Listing the
+// others too would narrow the dialect to what all of them read.
+func projectHosts(machine hosts.Machine, dir string) []string {
+	var ids []string
+	seen := map[string]bool{}
+	for _, h := range hosts.All() {
+		path, ok := machine.File(&h.Project, dir)
+		key := strings.Join(append([]string{path}, h.Dialect.Root...), "\x00")
+		if ok && !seen[key] {
+			ids, seen[key] = append(ids, h.ID), true
+		}
+	}
+	return ids
+}
+
+// judge decides on each entry of the files, on its own.
+func (im *importer) judge(ctx context.Context, files []*reconcile.Live) ([]*candidate, error) {
+	byFile, _ := parallel.Map(files, func(file *reconcile.Live) ([]*candidate, error) { return im.read(file), nil })
+	// In turn, since the first entry to want a secret's name gets it.
+	for _, found := range byFile {
+		for _, c := range found {
+			if err := im.spell(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+		if err := im.validate(taken(found)); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Concat(byFile...), parallel.Each(byFile, func(found []*candidate) error { return im.verify(taken(found)) })
+}
+
+func (im *importer) read(file *reconcile.Live) []*candidate {
+	if len(file.Entries) == 0 {
+		return nil
+	}
+	var found []*candidate
+	switches := im.findSwitches(file)
+	for _, entry := range file.Entries {
+		if im.Connector == "" || entry.Name == im.Connector && im.reads(file) {
+			c := &candidate{file: file, entry: entry, Reading: render.Read(entry.Value, file.Target, im.Manifest.Scope)}
+			c.left, c.credentials = c.Problem, c.Credentials()
+			if im.declared == nil { // for a declared connector, only edits of its entries count
+				switches.apply(c)
+			}
+			if im.declared == nil && c.Guarded {
+				c.left = "it has guards, and import does not carry hooks over; declare the connector with its hooks by hand"
+			}
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// spell gives a candidate its value, or the reason that it is left.
+func (im *importer) spell(ctx context.Context, c *candidate) error {
+	if c.left == "" {
+		if err := im.removeCredentials(ctx, c); err != nil {
+			return err
+		}
+	}
+	if c.left == "" {
+		c.value, c.left = im.serverValue(c)
+	}
+	if c.left == "" {
+		c.left = im.claimSecrets(c)
+	}
+	return nil
+}
+
+// claimSecrets keeps one name from standing for two secrets.
+func (im *importer) claimSecrets(c *candidate) (left string) {
+	for _, name := range c.Server.SecretNames() {
+		source, known := im.secrets[name]
+		mine := c.Secrets[name]
+		if known && !words(source.Command).Equal(words(mine.Command)) {
+			return fmt.Sprintf("another entry takes the secret %s from elsewhere; give it one source", name)
+		}
+		mine.ForwardEnv = slices.Compact(slices.Sorted(slices.Values(slices.Concat(source.ForwardEnv, mine.ForwardEnv))))
+		im.secrets[name] = mine
+	}
+	return ""
+}
+
+// taken returns the candidates that are still in.
+func taken(all []*candidate) []*candidate {
+	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.left != "" })
+}
+
+// Record lets the next apply of m, the imported manifest as it was saved, change
+// the entries in Rewritten without a conflict.
+func (r *Result) Record(ctx context.Context, e *reconcile.Engine, m *schema.Manifest) error {
+	if len(r.Rewritten) == 0 {
+		return nil
+	}
+	read := map[[2]string]bool{}
+	for _, c := range r.taken {
+		read[[2]string{c.entry.Name, c.entry.Fingerprint}] = true
+	}
+	return e.RecordImport(ctx, m, func(name, fingerprint string) bool { return read[[2]string{name, fingerprint}] })
+}

@@ -1,0 +1,136 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
+)
+
+// manifestOf returns a manifest of just these candidates' servers.
+func (im *importer) manifestOf(candidates ...*candidate) *schema.Manifest {
+	m := im.Manifest
+	m.Secrets, m.Connectors = map[string]schema.SecretSource{}, make([]schema.Connector, len(candidates))
+	for i, c := range candidates {
+		m.Connectors[i] = schema.Connector{ID: c.entry.Name, Server: c.loaded}
+		for name := range c.Secrets {
+			m.Secrets[name] = im.secrets[name]
+		}
+	}
+	return &m
+}
+
+// verify renders one file's candidates again, and decides on each.
+func (im *importer) verify(candidates []*candidate) error {
+	if len(candidates) == 0 {
+		return nil
+	}
+	results, err := renderAll(im.manifestOf(candidates...), candidates[0].file)
+	if err != nil {
+		return err
+	}
+	for _, c := range candidates {
+		got := results[c.entry.Name]
+		c.want, c.losses = got.fingerprint, len(got.losses)
+		if c.staysOff() && len(c.moved) == 0 {
+			c.left = im.movesPath(c)
+			continue
+		}
+		c.hostKeys = hostKeys(c, got.value)
+		if c.want != c.entry.Fingerprint {
+			c.rewritten, c.left = im.judgeRewrite(c, got)
+		}
+	}
+	return nil
+}
+
+// rendered is what one connector comes to in one file.
+type rendered struct {
+	value       edit.Value
+	fingerprint string
+	// losses are the notes that it is downgraded or skipped, and emulated the others.
+	losses, emulated []render.Note
+}
+
+func renderAll(m *schema.Manifest, file *reconcile.Live) (map[string]rendered, error) {
+	result, err := render.Manifest(m, file.Target)
+	all := make(map[string]rendered, len(result.Items))
+	for _, item := range result.Items {
+		all[item.Name] = rendered{value: item.Value, fingerprint: file.Section.Fingerprint(item.Value)}
+	}
+	for _, note := range result.Notes {
+		r := all[note.Connector]
+		if note.Level.Loses() {
+			r.losses = append(r.losses, note)
+		} else if note.Level == render.Emulated {
+			r.emulated = append(r.emulated, note)
+		}
+		all[note.Connector] = r
+	}
+	return all, err
+}
+
+// judgeRewrite decides on an entry that apply would change: why it would, or why
+// it must not.
+func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left string) {
+	for _, note := range got.losses {
+		// What the host does to a variable, it did before.
+		if !slices.ContainsFunc(c.file.Hosts, func(h *hosts.Host) bool { return h.Dialect.Vars.Loss == note.Reason }) {
+			return "", fmt.Sprintf("mcpform could not keep its %s: %s", note.Field, note.Reason)
+		}
+	}
+	if left := im.movesPath(c); left != "" {
+		return "", left
+	}
+	transport := func(v edit.Value) schema.Transport {
+		return render.ReadAsHost(v, c.file.Target, im.Manifest.Scope).Server.Transport
+	}
+	if i := slices.IndexFunc(c.hostKeys, mask.Sensitive); i >= 0 && transport(got.value) != transport(c.entry.Value) {
+		return "", fmt.Sprintf("it would have to go through the bridge, which cannot use the host's %s", c.hostKeys[i])
+	}
+
+	switch {
+	case len(c.moved) > 0:
+		return "a secret takes the place of its literal credential", ""
+	case c.switchedBy != "":
+		rewritten = fmt.Sprintf("it or some of its tools are off by %s, and mcpform would need a switch of its own", c.switchedBy)
+	case len(got.emulated) > 0:
+		rewritten = fmt.Sprintf("mcpform would have the launcher handle its %s", got.emulated[0].Field)
+	default:
+		rewritten = "mcpform would spell it another way"
+	}
+	if !im.Rewrite {
+		return "", rewritten + "; import again with --rewrite to let the next apply do so"
+	}
+	return rewritten, ""
+}
+
+// movesPath says why an entry is left, if a path of it would lead elsewhere in the manifest.
+func (im *importer) movesPath(c *candidate) (left string) {
+	// A project's hosts start in its root, which is the manifest's folder.
+	if (c.loaded.Command.Has(ref.Root) || c.loaded.Cwd.Has(ref.Root)) && im.Manifest.Scope == schema.User && im.Connector == "" {
+		return "it has a path from wherever the host starts, while a manifest's paths start at its own folder; make the path absolute"
+	}
+	return ""
+}
+
+// hostKeys lists the keys of an entry that say something which no manifest holds.
+func hostKeys(c *candidate, want edit.Value) []string {
+	var keys []string
+	for _, f := range c.entry.Value.Fields {
+		v := f.Value
+		says := v.Text != "" && v.Text != "false" || len(v.Items)+len(v.Fields) > 0
+		isOurs := want.Get(f.Key).Kind != edit.Absent || c.file.Section.Role([]string{f.Key}) != render.Foreign ||
+			len(v.Fields) > 0 && c.file.Section.Role([]string{f.Key, v.Fields[0].Key}) != render.Foreign
+		if says && !isOurs {
+			keys = append(keys, f.Key)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,125 @@
+package cmdline
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/mcpform/mcpform/hosts"
+)
+
+// The exit statuses that every host knows.
+const (
+	StatusWarn  = 1
+	StatusBlock = 2
+)
+
+// quotes are the characters that end a string in some shell.
+const quotes = `'"‘’‚‛“”„`
+
+// Line spells the hook's command line for a shell, and reports false if that
+// shell cannot be given the program's path. With checked, any failure, such as
+// a missing program, exits so that a guard blocks and no other hook does.
+func (h *Hook) Line(program string, shell hosts.Shell, checked bool) (string, bool) {
+	if !isPlain(program) {
+		switch shell {
+		case hosts.POSIX:
+			program = shellquote.Join(program)
+		case hosts.PowerShell:
+			program = "& '" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(program) + "'"
+		case hosts.POSIXOrPowerShell:
+			// To PowerShell a word is a command, not a string, unless it starts with a quote.
+			first := strings.IndexFunc(program, func(r rune) bool { return !isPlain(string(r)) })
+			if first < 1 || strings.ContainsAny(program, quotes) {
+				return "", false
+			}
+			program = program[:first] + "'" + program[first:] + "'"
+		case hosts.POSIXOrCmd:
+			return "", false
+		}
+	}
+	words := []string{program}
+	for _, arg := range h.Args() {
+		words = append(words, quote(arg, shell))
+	}
+	if checked {
+		return h.withStatus(strings.Join(words, " "), shell), true
+	}
+	return strings.Join(words, " "), true
+}
+
+// withStatus gives a command the status that any failure of the hook must have.
+// For sh the result is one compound command, because Cursor appends the event as a
+// here-document, which would otherwise go to "exit".
+func (h *Hook) withStatus(command string, shell hosts.Shell) string {
+	status := StatusWarn
+	if h.Guards() {
+		status = StatusBlock
+	}
+	switch shell {
+	case hosts.PowerShell:
+		return fmt.Sprintf("%s; if (-not $?) { exit %d }", command, status)
+	case hosts.POSIXOrPowerShell:
+		// PowerShell needs "&" to run a block. The "set" before it does nothing in either
+		// shell, and gives sh a command to put in the background.
+		// Success is 0 to sh and true to PowerShell, and 1/2*2 is 0 and 1 to them.
+		return fmt.Sprintf(`set \; & { %s; exit $((%d*!!($?-1/2*2))); }`, command, status)
+	case hosts.POSIXOrCmd:
+		return fmt.Sprintf("(%s || exit %d)", command, status)
+	default:
+		return fmt.Sprintf("{ %s || exit %d; }", command, status)
+	}
+}
+
+// isPlain reports whether every shell takes a word as it is.
+func isPlain(word string) bool {
+	punctuation := "_-./:"
+	if strings.HasPrefix(word, "-") {
+		punctuation = "_-" // PowerShell would split it at the others
+	}
+	return !strings.ContainsFunc(word, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(punctuation, r) })
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
+// quote protects an encoded argument. Shells escape quotes each in their own
+// way, so those go in hex, and cmd has no quotes that would do at all.
+func quote(arg string, shell hosts.Shell) string {
+	if isPlain(arg) {
+		return arg
+	}
+	if shell == hosts.POSIXOrCmd {
+		return Bare(arg)
+	}
+	var b strings.Builder
+	for _, r := range arg {
+		// PowerShell drops "--%" even in quotes.
+		if strings.ContainsRune(quotes, r) || arg == "--%" {
+			b.WriteString(Escape(string(r)))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return "'" + b.String() + "'"
+}
+
+// HookName returns the connector and index in a line that [Hook.Line] wrote, as
+// "acme-db#1", and "" for any other line.
+func HookName(line string) string {
+	_, rest, _ := strings.Cut(line, " hook --connector ")
+	word, rest, _ := strings.Cut(rest, " --index ")
+	number, _, _ := strings.Cut(rest, " ")
+	var connector string
+	index, err := strconv.Atoi(number)
+	if err != nil || LiteralInto(&connector)(strings.Trim(word, "'")) != nil {
+		return ""
+	}
+	return (&Hook{Connector: connector, Index: index}).Name()
+}
+
+// Name is what tells the hook's entry from the others in its list. It is stored.
+func (h *Hook) Name() string { return h.Connector + "#" + strconv.Itoa(h.Index) }

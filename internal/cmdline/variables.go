@@ -1,0 +1,28 @@
+package cmdline
+
+// The variables that the launcher reads, for hosts that strip the environment.
+var (
+	OwnVariables      = []string{"MCPFORM_HOME", "MCPFORM_TELEMETRY"}
+	KeystoreVariables = []string{"DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"}
+	NetworkVariables  = []string{
+		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
+	}
+)
+
+// BasicVariables are those that every program may need. They are never kept from a server.
+var BasicVariables = []string{
+	"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER",
+	"APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
+}
+
+// DefaultHome is $MCPFORM_HOME where that is unset, from the home folder.
+const DefaultHome = ".mcpform"
+
+// Stable is the copy of mcpform that user-scope entries call, from $MCPFORM_HOME.
+func Stable(goos string) string {
+	if goos == "windows" {
+		return "bin/mcpform.exe"
+	}
+	return "bin/mcpform"
+}

@@ -1,0 +1,206 @@
+// Package doctor explains why a host does not offer a connector's tools. It
+// writes nothing, and no finding holds the value of a secret or a variable.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcpform/mcpform/schema/ref"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/environ"
+	"github.com/mcpform/mcpform/internal/settings"
+	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// DefaultTimeout leaves time for a server that npx or uvx has yet to download.
+const DefaultTimeout = time.Minute
+
+// Options say what to examine, and in which surroundings.
+type Options struct {
+	// Hosts narrows the run to these ids.
+	Hosts []string
+	// Dir and Environ are the folder and the environment that hosts are taken to
+	// start in. An editor, or a host outside the project, starts in a project's root.
+	Dir     string
+	Environ []string
+	// Probe starts the servers, and gives each one Timeout, or else [DefaultTimeout].
+	Probe   bool
+	Timeout time.Duration
+	// Progress, if set, is told which connectors are being probed, one call at a time.
+	Progress func(done, total int, running []string)
+}
+
+// Level is how much a finding matters.
+type Level string
+
+// The levels, worst first.
+const (
+	Error   Level = "error"   // the host will not get the server as the manifest has it
+	Warning Level = "warning" // it will, but something needs attention
+	Info    Level = "info"    // this could not be checked
+)
+
+// Finding is one problem on one host.
+type Finding struct {
+	Level Level `json:"level"`
+	// Check is the kind of finding, for programs.
+	Check string `json:"check"`
+	Host  string `json:"host"`
+	// Connector is empty for a finding about the whole host.
+	Connector string `json:"connector,omitempty"`
+	Problem   string `json:"problem"`
+	Fix       string `json:"fix"`
+	// Log is the end of a failed server's standard error.
+	Log []string `json:"log,omitempty"`
+}
+
+// Report is the outcome of a run.
+type Report struct {
+	Hosts []string
+	// Connectors are those that are enabled on one of the hosts.
+	Connectors []string
+	Findings   []Finding
+	Probes     []Probe
+}
+
+// Count returns the number of findings of a level.
+func (r *Report) Count(level Level) int {
+	n := 0
+	for _, f := range r.Findings {
+		if f.Level == level {
+			n++
+		}
+	}
+	return n
+}
+
+// exam is one run.
+type exam struct {
+	Options
+	Report
+	engine     *reconcile.Engine
+	manifest   *schema.Manifest
+	connectors map[string]*schema.Connector
+	secrets    map[string]fetched
+	// refused holds the hosts and connectors that an allow-list keeps apart.
+	refused  map[[2]string]bool
+	programs map[search]error
+	logins   map[*hosts.Host]environ.List
+	settings *settings.Reader
+	// workDir is the folder that doctor runs in, which may be below a project's root.
+	workDir string
+
+	launcherIsDue func() bool
+}
+
+// subject is one enabled connector on one host.
+type subject struct {
+	host      *hosts.Host
+	connector string
+	// server is what the manifest asks for, and started what the host makes of the entry.
+	server, started schema.Server
+	stable          bool
+	// hookLauncher is nil unless the host gets a hook of the connector.
+	hookLauncher ref.Text
+	// applied is set if the host's file holds the entry, and blocked if starting
+	// it would only fail for a reason that is already known.
+	applied, blocked bool
+}
+
+// Run examines a manifest's connectors on its hosts.
+func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Options) (*Report, error) {
+	workDir := opts.Dir
+	if m.Scope == schema.Project {
+		opts.Dir = m.Dir
+	}
+	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	x := &exam{Options: opts, engine: e, manifest: m, connectors: m.ByID()}
+	x.secrets, x.programs, x.refused = map[string]fetched{}, map[search]error{}, map[[2]string]bool{}
+	x.launcherIsDue = sync.OnceValue(e.LauncherIsDue)
+	x.settings = settings.NewReader(e.Machine, opts.Dir)
+	x.workDir, x.logins = workDir, map[*hosts.Host]environ.List{}
+	subjects, err := x.examineFiles()
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range subjects {
+		x.Connectors = append(x.Connectors, s.connector)
+		s.blocked = x.refused[[2]string{s.host.ID, s.connector}]
+		x.checkFolder(s)
+		x.checkGates(s)
+		x.checkHooksAreArmed(s)
+		x.checkVariables(ctx, s)
+		x.checkCutValues(s)
+		x.checkSecrets(ctx, s)
+		x.checkPrograms(ctx, s)
+		x.checkHookPrograms(ctx, s)
+	}
+	x.Connectors = slices.Compact(slices.Sorted(slices.Values(x.Connectors)))
+	if opts.Probe {
+		x.probeAll(ctx, slices.DeleteFunc(subjects, func(s *subject) bool { return !s.applied || s.blocked }))
+	}
+	levels := []Level{Error, Warning, Info}
+	slices.SortStableFunc(x.Findings, func(a, b Finding) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
+	return &x.Report, ctx.Err()
+}
+
+func (x *exam) add(f Finding) { x.Findings = append(x.Findings, f) }
+
+// report adds a finding about a subject.
+func (x *exam) report(s *subject, level Level, check, problem, fix string) {
+	x.add(Finding{Level: level, Check: check, Host: s.host.ID, Connector: s.connector, Problem: problem, Fix: fix})
+}
+
+// block reports an error that makes a probe pointless.
+func (x *exam) block(s *subject, check, problem, fix string) {
+	s.blocked = true
+	x.report(s, Error, check, problem, fix)
+}
+
+// subjectsOf returns what the manifest wants in one file. Only a rendered entry
+// is ever started, and only while the file's own means the same.
+func (x *exam) subjectsOf(file *reconcile.Live) ([]*subject, error) {
+	result, err := render.Manifest(x.manifest, file.Target)
+	if err != nil {
+		return nil, err
+	}
+	live := make(map[string]string, len(file.Entries))
+	for _, entry := range file.Entries {
+		live[entry.Name] = entry.Fingerprint
+	}
+	covered, hookLaunchers := x.covered(file), map[*hosts.Host]map[string]ref.Text{}
+	for _, h := range covered {
+		hookLaunchers[h] = x.hookLaunchers(result.Hooks[h.ID])
+	}
+	var subjects []*subject
+	for _, item := range result.Items {
+		c := x.connectors[item.Connector]
+		started := render.ReadAsHost(item.Value, file.Target, x.manifest.Scope).Server
+		applied := live[item.Name] == file.Section.Fingerprint(item.Value)
+		for _, h := range covered {
+			if server, meant := c.On(h.ID); meant && server.Enabled {
+				subjects = append(subjects, &subject{
+					host: h, connector: c.ID, server: server, started: started, stable: item.Stable, hookLauncher: hookLaunchers[h][c.ID],
+					applied: applied,
+				})
+			}
+		}
+	}
+	return subjects, nil
+}
+
+// covered lists the readers of a file that the run is about.
+func (x *exam) covered(file *reconcile.Live) []*hosts.Host {
+	return slices.DeleteFunc(slices.Clone(file.Hosts), func(h *hosts.Host) bool { return !x.covers(h.ID) })
+}
+
+func (x *exam) covers(host string) bool {
+	return len(x.Options.Hosts) == 0 || slices.Contains(x.Options.Hosts, host)
+}

@@ -1,0 +1,205 @@
+package doctor
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpform/mcpform/internal/tail"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpform/mcpform/internal/runtime/serve"
+)
+
+const (
+	// lastWithInitialize is the newest protocol of the older generation.
+	lastWithInitialize = "2025-11-25"
+
+	maxMessage = 32 << 20
+	maxLog     = 16 << 10
+	logLines   = 8
+)
+
+// outcome is what came of starting a server.
+type outcome struct {
+	protocol          string
+	start             time.Duration
+	tools             []tool
+	noisy             bool
+	refusedInitialize bool
+
+	// problem is empty if the server listed its tools.
+	problem, fix string
+	log          []string
+	// refused is set if the server answered the handshake with an error.
+	refused, unauthorized bool
+}
+
+type tool struct {
+	name string
+	size int
+}
+
+// try opens with initialize: an old server may ignore server/discover or die of
+// it, while a new one says that it does not know initialize.
+func (x *exam) try(ctx context.Context, t *trial) outcome {
+	ctx, cancel := context.WithTimeout(ctx, x.Timeout)
+	defer cancel()
+	first := x.start(ctx, t, lastWithInitialize)
+	if !first.refused || first.unauthorized {
+		return first
+	}
+	second := x.start(ctx, t, "")
+	if second.problem != "" && !second.unauthorized {
+		return first
+	}
+	second.refusedInitialize = second.protocol > lastWithInitialize
+	return second
+}
+
+// start runs the server under the launcher's own code, which bridges a remote
+// one, and ends a local one with all that it has started.
+func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
+	fromClient, toServer := io.Pipe()
+	fromServer, toClient := io.Pipe()
+	output, log := newMessages(fromServer), &tail.Buffer{Limit: maxLog}
+	var code int
+	var startErr error
+	ended, began := make(chan struct{}), time.Now()
+	go func() {
+		defer close(ended)
+		code, startErr = serve.Run(ctx, t.spec, serve.Config{Stdin: fromClient, Stdout: toClient, Stderr: log, Environ: t.environ})
+		_, _ = toClient.Close(), fromClient.Close() // closing a pipe cannot fail
+	}()
+
+	var o outcome
+	err := o.converse(ctx, &mcp.IOTransport{Reader: output, Writer: toServer}, protocol, began)
+	_, _ = toServer.Close(), fromServer.Close()
+	late := ctx.Err() != nil
+	<-ended
+	if o.noisy = output.noisy.Load(); err == nil {
+		return o
+	}
+
+	o.fix = "run its command by hand to see why, or correct the connector"
+	if t.server.URL != nil {
+		o.fix = "check the connector's url, transport and auth"
+	}
+	answer, answered := errors.AsType[*jsonrpc.Error](err)
+	switch {
+	case startErr != nil:
+		o.problem = t.masker.Mask(startErr.Error())
+	case late:
+		o.problem = fmt.Sprintf("the server did not list its tools within %v", x.Timeout)
+		o.fix += "; if it is only slow, raise --timeout"
+	case output.answered.Load() && answered:
+		o.refused, o.unauthorized = o.protocol == "", strings.Contains(answer.Message, "HTTP 401")
+		o.problem = x.quote(t, answer)
+	case errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) || code != 0:
+		o.problem = fmt.Sprintf("the server exited with status %d before it listed its tools", code)
+	default:
+		o.problem = "the server's answer is not one of a known MCP protocol"
+	}
+	if o.noisy && !output.answered.Load() {
+		o.problem += ", and what it wrote to standard output is not JSON-RPC"
+	}
+	o.log = t.lastLines(log)
+	return o
+}
+
+// quote words a server's error. Unlike its log, its answers do not pass the
+// launcher's mask, so they are shown only if doctor knows each of its secrets.
+func (x *exam) quote(t *trial, answer *jsonrpc.Error) string {
+	unknown := func(name string) bool { return len(x.manifest.Secrets[name].Command) > 0 }
+	if t.server.URL == nil && slices.ContainsFunc(t.server.SecretNames(), unknown) {
+		return fmt.Sprintf("the server answered with error %d", answer.Code)
+	}
+	if text, ours := strings.CutPrefix(answer.Message, "mcpform: "+t.spec.Connector+": "); ours {
+		return t.masker.Mask(text)
+	}
+	return fmt.Sprintf("the server answered with error %d: %.300s", answer.Code, t.masker.Mask(answer.Message))
+}
+
+// converse makes the handshake and lists the tools. It calls none.
+func (o *outcome) converse(ctx context.Context, transport mcp.Transport, protocol string, began time.Time) error {
+	client := mcp.NewClient(&mcp.Implementation{Name: "mcpform-doctor", Version: "1"}, nil)
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	result := session.InitializeResult()
+	o.protocol, o.start = result.ProtocolVersion, time.Since(began)
+	if result.Capabilities == nil || result.Capabilities.Tools == nil {
+		return nil
+	}
+	for t, err := range session.Tools(ctx, nil) {
+		if err != nil {
+			return err
+		}
+		definition, err := json.Marshal(t)
+		if err != nil {
+			return err
+		}
+		o.tools = append(o.tools, tool{t.Name, len(definition)})
+	}
+	return nil
+}
+
+// messages is a server's output without the lines that are no JSON-RPC, which
+// most hosts pass over too.
+type messages struct {
+	io.Closer
+	lines *bufio.Scanner
+	rest  bytes.Buffer
+	// answered is set once a message has come.
+	noisy, answered atomic.Bool
+}
+
+func newMessages(r io.ReadCloser) *messages {
+	m := &messages{Closer: r, lines: bufio.NewScanner(r)}
+	m.lines.Buffer(nil, maxMessage)
+	return m
+}
+
+func (m *messages) Read(p []byte) (int, error) {
+	for m.rest.Len() == 0 && m.lines.Scan() {
+		line := bytes.TrimSpace(m.lines.Bytes())
+		if _, err := jsonrpc.DecodeMessage(line); err == nil {
+			m.answered.Store(true)
+			m.rest.Write(line)
+			m.rest.WriteByte('\n')
+		} else if len(line) > 0 {
+			m.noisy.Store(true)
+		}
+	}
+	if m.rest.Len() == 0 && m.lines.Err() != nil {
+		return 0, m.lines.Err()
+	}
+	return m.rest.Read(p)
+}
+
+// lastLines returns the end of a server's log, masked.
+func (t *trial) lastLines(log *tail.Buffer) []string {
+	text, cut := log.Text()
+	if text = t.masker.Mask(text); cut {
+		_, text, _ = strings.Cut(text, "\n") // it may begin in the middle of a value
+	}
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, fmt.Sprintf("%.200s", line))
+		}
+	}
+	return lines[max(0, len(lines)-logLines):]
+}

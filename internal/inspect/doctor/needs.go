@@ -1,0 +1,185 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpform/mcpform/internal/environ"
+
+	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
+	"github.com/mcpform/mcpform/internal/runtime/serve"
+	"github.com/mcpform/mcpform/render"
+	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
+)
+
+// references lists the variables that a subject's launch reads.
+func (x *exam) references(s *subject) []ref.Part {
+	server := &s.server
+	texts := slices.Concat([]ref.Text{server.Command, server.Cwd, server.URL}, server.Args)
+	for _, p := range slices.Concat(server.Env, server.SecretEnv, server.Headers) {
+		texts = append(texts, p.Value)
+	}
+	for _, name := range server.SecretNames() {
+		texts = append(texts, x.manifest.Secrets[name].Command...)
+	}
+	if name := server.Auth.BearerEnvVar; name != "" {
+		texts = append(texts, ref.Var(name))
+	}
+	return slices.DeleteFunc(slices.Concat(texts...), func(p ref.Part) bool { return p.Kind != ref.Env })
+}
+
+// launcherSpec returns what the entry tells the launcher, and false if it starts without one.
+func (x *exam) launcherSpec(s *subject) (cmdline.Serve, bool) {
+	if !render.IsLauncher(s.started.Args) {
+		return cmdline.Serve{}, false
+	}
+	var args []string
+	for _, arg := range s.started.Args[1:] {
+		args = append(args, x.expand(arg))
+	}
+	spec, err := cmdline.ParseServe(args)
+	return spec, err == nil
+}
+
+// loginEnviron is what the login shell gives a launcher on the subject's host.
+func (x *exam) loginEnviron(ctx context.Context, s *subject) environ.List {
+	if _, asked := x.logins[s.host]; !asked {
+		x.logins[s.host] = serve.LoginEnviron(ctx, x.inherited(s.host))
+	}
+	return x.logins[s.host]
+}
+
+func (x *exam) checkVariables(ctx context.Context, s *subject) {
+	seen := map[string]bool{}
+	for _, p := range x.references(s) {
+		name := p.Value
+		if p.HasDefault || seen[name] {
+			continue
+		}
+		seen[name] = true
+		fix := fmt.Sprintf("set it where the host is started, or give it a default: ${env:%s:-value}", name)
+		isToken := name == s.server.Auth.BearerEnvVar
+		if isToken {
+			fix = `set it where the host is started, or keep the token in the keystore with auth type "bearerSecret"`
+		}
+		value, set := x.variables().Lookup(name)
+		spec, _ := x.launcherSpec(s)
+		fromShell := slices.Contains(spec.ShellEnv, name)
+		if fromShell {
+			value, set = x.loginEnviron(ctx, s).Lookup(name)
+		}
+		switch {
+		case !set && fromShell:
+			x.block(s, "variable", "the host does not pass the variable "+name+" on, and your login shell does not set it",
+				"export it in your shell's profile, or use a secret")
+		case !set:
+			x.block(s, "variable", "the variable "+name+" is not set", fix)
+		case value == "" && isToken:
+			x.block(s, "variable", "the variable "+name+" is empty", fix)
+		case value == "":
+			x.report(s, Warning, "variable", "the variable "+name+" is empty", fix)
+		}
+	}
+}
+
+// checkSecrets asks the keystore. A secret's command may prompt, so only a probe runs it.
+func (x *exam) checkSecrets(ctx context.Context, s *subject) {
+	for _, name := range s.server.SecretNames() {
+		if _, fromCommand := x.manifest.Secrets[name]; fromCommand {
+			continue
+		}
+		switch err := x.fetch(ctx, name); {
+		case errors.Is(err, secrets.ErrUnavailable):
+			problem, fix, _ := strings.Cut(err.Error(), "\n")
+			x.block(s, "secret", problem, strings.ReplaceAll(fix, "\n", " "))
+		case err != nil:
+			x.block(s, "secret", fmt.Sprintf("secret %s: %v", name, err), fmt.Sprintf(`run "mcpform secrets set %s"`, name))
+		}
+	}
+}
+
+// fetched is the keystore's answer for one secret.
+type fetched struct {
+	value string
+	err   error
+}
+
+// fetch asks for each secret once, and for none after the keystore has failed.
+func (x *exam) fetch(ctx context.Context, name string) error {
+	for asked, answer := range x.secrets {
+		if asked == name || errors.Is(answer.err, secrets.ErrUnavailable) {
+			return answer.err
+		}
+	}
+	value, err := secrets.NewStore(x.engine.DataDir).Get(ctx, name)
+	if err == nil {
+		err = secrets.Check(value)
+	}
+	x.secrets[name] = fetched{value, err}
+	return err
+}
+
+// checkPrograms looks for the launcher, the server's folder and command, and the
+// commands of its secrets.
+func (x *exam) checkPrograms(ctx context.Context, s *subject) {
+	env, wrapped := x.environment(s), render.IsLauncher(s.started.Args)
+	if wrapped {
+		x.checkLauncher(ctx, s, env)
+	}
+	// The launcher sets some of the server's variables itself, PATH among them.
+	for _, v := range s.server.Env {
+		env = append(env, v.Name+"="+x.expand(v.Value))
+	}
+	for _, name := range s.server.SecretNames() {
+		if source, ok := x.manifest.Secrets[name]; ok {
+			if err := x.locate(ctx, source.Command[0], x.startFolder(s), env, true); err != nil {
+				x.block(s, "secret", fmt.Sprintf("the command of secret %s: %v", name, err), "install it, or give its full path")
+			}
+		}
+	}
+	if s.server.Transport != schema.Stdio || x.unset(s.server.Cwd) {
+		return
+	}
+	dir := x.folder(s, s.server.Cwd)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		x.block(s, "cwd", fmt.Sprintf("its cwd %q is not a folder", s.server.Cwd), "create it, or change cwd")
+	} else if err := x.locate(ctx, s.server.Command, dir, env, wrapped); err != nil {
+		x.block(s, "command", err.Error(), "install it, or give its full path as the connector's command")
+	}
+}
+
+func (x *exam) checkLauncher(ctx context.Context, s *subject, env []string) {
+	err := x.locate(ctx, s.started.Command, x.startFolder(s), env, false)
+	switch {
+	case err == nil && s.stable && x.launcherIsDue():
+		x.report(s, Warning, "launcher", "the launcher is another build than this mcpform", runApply+", which refreshes it")
+	case err == nil, s.stable && !s.applied:
+	case s.stable:
+		x.block(s, "launcher", "the launcher is missing from "+x.engine.LauncherPath(), runApply+", which installs it")
+	default:
+		x.block(s, "launcher", "the launcher: "+err.Error(), `put mcpform on the PATH that the host starts with, or set "launcher" in the manifest`)
+	}
+}
+
+// locate asks about each program once, since the launcher's search may run a login shell.
+func (x *exam) locate(ctx context.Context, command ref.Text, dir string, env []string, byLauncher bool) error {
+	if x.unset(command) {
+		return nil // that is a finding of its own
+	}
+	key := search{command.String(), dir, environ.List(env).Get("PATH"), byLauncher}
+	if _, asked := x.programs[key]; !asked {
+		x.programs[key] = serve.Locate(ctx, command, x.expand(command), dir, env, byLauncher)
+	}
+	return x.programs[key]
+}
+
+type search struct {
+	command, dir, path string
+	byLauncher         bool
+}

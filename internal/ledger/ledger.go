@@ -1,0 +1,122 @@
+// Package ledger records which manifest owns which entry of which file. It has
+// two stored forms: a project's mcpform.lock and the user's state.
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Version is the format version of the user's state.
+const Version = 1
+
+// Ledger is the ownership of one scope. It holds hashes, never live content.
+type Ledger struct {
+	// Owners has a project's manifest under the empty id, unless its lock file is of version 1.
+	Owners map[string]Owner
+	Claims []Claim
+	// Files tells what was made for the sake of each file's entries.
+	Files map[string]Additions
+	// Conflicted is set for a lock file that still holds a merge conflict.
+	Conflicted bool
+}
+
+// Owner is what a manifest was last applied from. A project's has its files from
+// the root, and only the keys of its tags.
+type Owner struct {
+	// Name is set in project scope. In user scope it is the owner's id.
+	Name  string   `json:"name,omitempty"`
+	Files []string `json:"files"`
+	Tags  []string `json:"tags,omitempty"`
+	// Replaced is set once a new manifest has taken the place of those files.
+	Replaced bool `json:"replaced,omitempty"`
+}
+
+// Claim says that an owner holds an entry.
+type Claim struct {
+	Owner string `json:"owner,omitempty"`
+	// File is absolute in user scope, and slash-separated from the root in a project.
+	File      string `json:"file"`
+	Section   string `json:"section"`
+	Name      string `json:"name"`
+	Connector string `json:"connector"`
+	// Hosts are the ids of the hosts that the entry was written for, joined by commas.
+	Hosts string `json:"hosts"`
+	// Hash is the fingerprint of what the manifest asked for.
+	Hash string `json:"hash"`
+	// Adopted is set if the entry was there before the owner.
+	Adopted bool `json:"adopted,omitempty"`
+	// Imported is set from an import until the first apply. Such an entry may be
+	// updated, but is never deleted.
+	Imported bool `json:"imported,omitempty"`
+	// FromPaths is set, in user scope only, if the manifest chose the file.
+	FromPaths bool `json:"fromPaths,omitempty"`
+	// Rooted is set, in user scope only, if the entry looks for the manifest's folder at launch.
+	Rooted bool `json:"rooted,omitempty"`
+}
+
+// IsFor reports whether the entry was written for a host.
+func (c Claim) IsFor(host string) bool { return slices.Contains(strings.Split(c.Hosts, ","), host) }
+
+// Additions is what must go again when a file's last entry does.
+type Additions struct {
+	File bool `json:"file,omitempty"`
+	// Linked is set if the file was made behind a link that was already there.
+	Linked bool `json:"linked,omitempty"`
+	// Folders counts the folders that were made above the file.
+	Folders  int    `json:"folders,omitempty"`
+	Scaffold string `json:"scaffold,omitempty"`
+}
+
+// New returns an empty ledger.
+func New() *Ledger { return &Ledger{Owners: map[string]Owner{}, Files: map[string]Additions{}} }
+
+// Equal reports whether two ledgers say the same. It sorts their claims.
+func (l *Ledger) Equal(other *Ledger) bool {
+	if len(l.Claims) != len(other.Claims) {
+		return false
+	}
+	return slices.Equal(l.sorted(), other.sorted()) && maps.Equal(l.Files, other.Files) && maps.EqualFunc(l.Owners, other.Owners, Owner.Equal)
+}
+
+// Equal reports whether two owners say the same.
+func (o Owner) Equal(other Owner) bool {
+	return o.Name == other.Name && o.Replaced == other.Replaced &&
+		slices.Equal(sortedSet(o.Files), sortedSet(other.Files)) && slices.Equal(sortedSet(o.Tags), sortedSet(other.Tags))
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+
+// Compare orders claims as they are stored.
+func Compare(a, b Claim) int {
+	switch {
+	case a.File != b.File:
+		return strings.Compare(a.File, b.File)
+	case a.Section != b.Section:
+		return strings.Compare(a.Section, b.Section)
+	case a.Name != b.Name:
+		return strings.Compare(a.Name, b.Name)
+	}
+	return cmp.Or(strings.Compare(a.Owner, b.Owner), strings.Compare(a.Hash, b.Hash))
+}
+
+// CheckVersion refuses a stored format that this release does not know.
+func CheckVersion(got, known int) error {
+	switch {
+	case got > known:
+		return fmt.Errorf("it has format version %d, and this mcpform reads up to %d; upgrade mcpform", got, known)
+	case got < 1:
+		return errors.New("it has no format version, so mcpform did not write it")
+	}
+	return nil
+}
+
+// sorted puts the claims in their stored order.
+func (l *Ledger) sorted() []Claim {
+	slices.SortFunc(l.Claims, Compare)
+	return l.Claims
+}

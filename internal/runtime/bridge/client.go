@@ -1,0 +1,224 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
+)
+
+const maxRedirects = 10
+
+var errNoStream = errors.New("the server did not answer with an event stream; check the url and the transport")
+
+// Authorizer supplies bearer tokens. Its errors are shown to the user.
+type Authorizer interface {
+	// Token returns the token to send, or "" to try without one.
+	Token(ctx context.Context) (string, error)
+	// Refused is told of a 401 or 403 answer to a request that carried token.
+	// It reports whether Token now has another that is worth a try.
+	Refused(ctx context.Context, token string, resp *http.Response) (bool, error)
+}
+
+// client makes every HTTP request to the server, and to nobody else.
+type client struct {
+	masker    *secrets.Masker
+	connector string
+	transport string
+	url       *url.URL
+	header    http.Header
+	auth      Authorizer
+	http      *http.Client
+	// token is the one that auth gave last.
+	token atomic.Value
+}
+
+// ParseURL reads a server's address, giving ws and wss as http and https.
+func ParseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err == nil && (u.Scheme == "ws" || u.Scheme == "wss") {
+		u.Scheme = "http" + u.Scheme[len("ws"):]
+	}
+	// The parser's own error would quote the address.
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the url is not a valid http, https, ws or wss address; check it and the variables in it")
+	}
+	return u, nil
+}
+
+func newClient(cfg Config) (*client, error) {
+	u, err := ParseURL(cfg.URL)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{masker: cfg.Log, connector: cfg.Connector, transport: cfg.Transport, url: u, auth: cfg.Auth, header: http.Header{"User-Agent": {"mcpform"}}}
+	c.http = &http.Client{Transport: cfg.RoundTripper(), CheckRedirect: CheckRedirect}
+	c.hideURL(u)
+	for name, values := range cfg.Header {
+		value := strings.TrimSpace(strings.Join(values, ", "))
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fmt.Errorf("the header %q holds a line break or another character that HTTP forbids", name)
+		}
+		c.header.Set(name, value)
+		c.hideHeader(value)
+	}
+	return c, nil
+}
+
+// CheckRedirect follows a redirect only within its origin, so that neither
+// credentials nor messages reach anyone else.
+func CheckRedirect(req *http.Request, via []*http.Request) error {
+	switch first := via[0]; {
+	case Origin(req.URL) != Origin(first.URL):
+		return redirectError("to another origin, " + Origin(req.URL))
+	case req.Method != first.Method:
+		return redirectError(fmt.Sprintf("with HTTP %d, which would drop the message", req.Response.StatusCode))
+	case len(via) >= maxRedirects:
+		return redirectError("in a loop")
+	}
+	return nil
+}
+
+type redirectError string
+
+func (e redirectError) Error() string {
+	return "the server redirects " + string(e) + "; if you trust the new address, make it the url"
+}
+
+// Origin returns the scheme, host and port of u, in one spelling.
+func Origin(u *url.URL) string {
+	port := "80"
+	if u.Scheme == "https" {
+		port = "443"
+	}
+	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
+}
+
+func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, body []byte) *http.Request {
+	req := &http.Request{Method: method, URL: u, Header: h, ContentLength: int64(len(body))}
+	if body != nil {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
+	return req.WithContext(ctx)
+}
+
+// stream opens an event stream.
+func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, error) {
+	h.Set("Accept", "text/event-stream")
+	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil), nil)
+	if err != nil {
+		return nil, err
+	}
+	if mediaType(resp) != "text/event-stream" {
+		discard(resp.Body)
+		return nil, errNoStream
+	}
+	return resp.Body, nil
+}
+
+// do sends req with the connector's credentials. A refusal is a [*statusError].
+// If unrun is set, only a request that it vouches for is sent with a second token.
+func (c *client) do(req *http.Request, unrun func(token string, refusal *statusError) bool) (*http.Response, error) {
+	for retried := false; ; retried = true {
+		token, err := c.currentToken(req.Context())
+		if err != nil {
+			return nil, err
+		}
+		resp, err := c.attempt(req, token)
+		if err != nil || resp.StatusCode < http.StatusMultipleChoices {
+			return resp, err
+		}
+		status := c.readStatus(resp)
+		if c.auth == nil || !status.denied() || retried && status.code == http.StatusUnauthorized {
+			return nil, status
+		}
+		// Before the token is renewed, since that makes the server refuse the old one.
+		repeatable := !retried && (unrun == nil || unrun(token, status))
+		renewed, err := c.auth.Refused(req.Context(), token, resp)
+		switch {
+		case err != nil:
+			return nil, denial{err}
+		case !renewed || retried:
+			return nil, status
+		case !repeatable:
+			status.fix = "the login has been renewed, but " + notRepeated
+			return nil, status
+		}
+	}
+}
+
+// lastToken is the token that went out last, if any.
+func (c *client) lastToken() string {
+	token, _ := c.token.Load().(string)
+	return token
+}
+
+func (c *client) currentToken(ctx context.Context) (string, error) {
+	if c.auth == nil {
+		return "", nil
+	}
+	token, err := c.auth.Token(ctx)
+	if token != "" && c.token.Swap(token) != token {
+		c.hide(token)
+	}
+	return token, err
+}
+
+// attempt sends req once, and tells a server never reached from one that may
+// have got the request.
+func (c *client) attempt(req *http.Request, token string) (resp *http.Response, err error) {
+	var reached atomic.Bool
+	req = req.Clone(httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{WroteHeaders: func() { reached.Store(true) }}))
+	req.Host = c.header.Get("Host")
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	for name, values := range c.header {
+		if req.Header[name] == nil {
+			req.Header[name] = values
+		}
+	}
+	if req.GetBody != nil {
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	resp, err = c.http.Do(req)
+	wrapped, failed := errors.AsType[*url.Error](err)
+	if !failed {
+		return resp, err
+	}
+	err = wrapped.Err // the wrapper quotes the URL
+	if _, ok := errors.AsType[redirectError](err); ok {
+		return nil, err
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return nil, fmt.Errorf("cannot trust the server: %w; for a private CA, set NODE_EXTRA_CA_CERTS to its PEM file", err)
+	}
+	if reached.Load() {
+		return nil, broken(err)
+	}
+	return nil, fmt.Errorf("cannot reach the server: %w", err)
+}
+
+func mediaType(resp *http.Response) string {
+	kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")) // "" if unreadable
+	return kind
+}
+
+// discard closes a body that has been read as far as it is of use.
+func discard(body io.Closer) { _ = body.Close() }

@@ -1,0 +1,128 @@
+package hook
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/schema/kinds"
+)
+
+// maxPayload is the most that is read of a host's event, in bytes.
+const maxPayload = 64 << 20
+
+// withoutBOM drops the mark with which PowerShell and some programs on Windows start their output.
+func withoutBOM(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// payload is the JSON object that a host sends.
+type payload map[string]json.RawMessage
+
+// readPayload does not wait for the end of input, which a host need not send.
+func readPayload(ctx context.Context, from io.Reader) (payload, error) {
+	var p payload
+	limited := &io.LimitedReader{R: from, N: maxPayload}
+	done := make(chan error, 1)
+	go func() {
+		done <- json.NewDecoder(withoutBOM(limited)).Decode(&p)
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, errors.New("the host sent no event")
+	case err := <-done:
+		if err != nil && limited.N == 0 {
+			return nil, fmt.Errorf("the host's event is larger than the limit of %d MB", maxPayload>>20)
+		} else if err != nil {
+			return nil, fmt.Errorf("the host's event is not a JSON object: %w", err)
+		}
+		return p, nil
+	}
+}
+
+// raw returns the value under the first of the keys that has one, or nil.
+func (p payload) raw(keys []hosts.Key) json.RawMessage {
+	for _, key := range keys {
+		top, rest, nested := strings.Cut(string(key), ".")
+		value := p[top]
+		if nested {
+			value = json.RawMessage(gjson.GetBytes(value, rest).Raw)
+		}
+		if len(value) > 0 && string(value) != "null" && string(value) != `""` {
+			return value
+		}
+	}
+	return nil
+}
+
+// text is empty for a value that is missing or no string.
+func (p payload) text(keys []hosts.Key) string {
+	var s string
+	_ = json.Unmarshal(p.raw(keys), &s)
+	return s
+}
+
+// unquoted returns the JSON inside a string, if there is any.
+func (p payload) unquoted(keys []hosts.Key) json.RawMessage {
+	if inner := []byte(p.text(keys)); json.Valid(inner) {
+		return inner
+	}
+	return p.raw(keys)
+}
+
+const eventVersion = 1
+
+// event is what a hook's command reads.
+type event struct {
+	Version   int         `json:"version"`
+	Event     kinds.Event `json:"event"`
+	Host      string      `json:"host"`
+	Connector string      `json:"connector"`
+	Session   string      `json:"session,omitempty"`
+	Cwd       string      `json:"cwd,omitempty"`
+
+	Tool    string          `json:"tool,omitempty"`
+	Builtin kinds.Builtin   `json:"builtin,omitempty"`
+	Input   json.RawMessage `json:"input,omitempty"`
+	Output  json.RawMessage `json:"output,omitempty"`
+	Prompt  string          `json:"prompt,omitempty"`
+	Again   bool            `json:"again,omitempty"`
+}
+
+func (s *entry) event(keys *hosts.Payload, p payload, tool string) *event {
+	e := &event{Version: eventVersion, Event: s.Event, Host: s.Host, Connector: s.Connector, Session: p.text(keys.Session), Cwd: p.text(keys.Cwd)}
+	switch {
+	case s.Event.HasTool():
+		e.Tool, e.Builtin, e.Input, e.Output = tool, s.Builtin, p.unquoted(keys.Input), p.raw(keys.Output)
+		if e.Input == nil {
+			e.Input = json.RawMessage("{}")
+		}
+		if keys.QuotedOutput {
+			e.Output = p.unquoted(keys.Output)
+		}
+	case s.Event == kinds.UserPromptSubmit:
+		e.Prompt = p.text(keys.Prompt)
+	case s.Event == kinds.Stop:
+		again := string(p.raw(keys.Again))
+		e.Again = again != "" && again != "false" && again != "0"
+	}
+	return e
+}
+
+// encode writes one line of JSON, with "<" and "&" as they are for a script to search.
+func encode(v any) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return b.Bytes(), err
+}

@@ -1,0 +1,181 @@
+package oauth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mcpform/mcpform/internal/lockfile"
+
+	"golang.org/x/oauth2"
+
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/runtime/secrets"
+)
+
+const (
+	formatVersion = 1
+	// lockTimeout outlasts another process's refresh.
+	lockTimeout = time.Minute
+)
+
+// Logins are the stored logins of one connector id, one for each URL.
+type Logins struct {
+	connector string
+	store     secrets.Store
+	lockFile  string
+}
+
+// NewLogins does no I/O. Only a lock file and a stamp go in dataDir.
+func NewLogins(connector, dataDir string) Logins {
+	return Logins{connector, secrets.NewStore(dataDir), filepath.Join(dataDir, "locks", "oauth-"+digest(connector))}
+}
+
+func digest(s string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(s))) }
+
+// index lists a connector's records, which a keystore cannot do. Without it a
+// token could not be removed once its URL had changed. It is a stored format.
+type index struct {
+	Version int      `json:"version"`
+	Names   []string `json:"names"`
+}
+
+func (l Logins) indexName() string { return "oauth:" + l.connector }
+
+// record is one login. It is a stored format.
+type record struct {
+	Version int `json:"version"`
+
+	ClientID     string           `json:"clientId"`
+	ClientSecret string           `json:"clientSecret,omitempty"`
+	AuthStyle    oauth2.AuthStyle `json:"authStyle"`
+	// Preregistered marks a client that the user gave, which the next login reuses.
+	Preregistered bool   `json:"preregistered,omitempty"`
+	RedirectURL   string `json:"redirectUrl,omitempty"` // only if the user gave it
+	TokenURL      string `json:"tokenUrl"`
+	Resource      string `json:"resource"`
+	// Scopes is what the next login asks for.
+	Scopes []string `json:"scopes,omitempty"`
+
+	AccessToken  string    `json:"accessToken,omitempty"`
+	RefreshToken string    `json:"refreshToken,omitempty"`
+	Expiry       time.Time `json:"expiry,omitzero"`
+}
+
+func (r *record) setToken(t *oauth2.Token) {
+	// Round drops the monotonic clock, which stands still while a laptop sleeps.
+	r.AccessToken, r.RefreshToken, r.Expiry = t.AccessToken, t.RefreshToken, t.Expiry.Round(0)
+}
+
+func (r *record) fresh() bool {
+	return (&oauth2.Token{AccessToken: r.AccessToken, Expiry: r.Expiry}).Valid()
+}
+
+// Clear removes the logins for every URL, and returns how many there were.
+func (l Logins) Clear(ctx context.Context) (int, error) {
+	removed, _, err := l.remove(ctx, func(string) bool { return true })
+	return removed, err
+}
+
+// add stores a new login. The index goes first, so that no token is unlisted.
+func (l Logins) add(ctx context.Context, name string, r *record) error {
+	return l.locked(ctx, func() error {
+		list := index{Version: formatVersion}
+		if err := l.get(ctx, l.indexName(), &list); err != nil {
+			return err
+		}
+		if !slices.Contains(list.Names, name) {
+			list.Names = append(list.Names, name)
+		}
+		if err := l.set(ctx, l.indexName(), list); err != nil {
+			return err
+		}
+		if err := l.set(ctx, name, r); err != nil {
+			return err
+		}
+		return l.restamp()
+	})
+}
+
+// stamp changes at each login and logout. By it a running launcher learns of
+// them, since asking the keystore before each request would be slow.
+func (l Logins) stamp() string {
+	text, _ := os.ReadFile(l.stampFile()) // none is a stamp too
+	return string(text)
+}
+
+func (l Logins) restamp() error { return paths.WriteFile(l.stampFile(), []byte(rand.Text()), 0o600) }
+
+func (l Logins) stampFile() string { return l.lockFile + ".stamp" }
+
+func (l Logins) remove(ctx context.Context, chosen func(name string) bool) (removed, left int, err error) {
+	err = l.locked(ctx, func() error {
+		var list index
+		if err := l.get(ctx, l.indexName(), &list); err != nil {
+			return err
+		}
+		var kept []string
+		for _, name := range list.Names {
+			if !chosen(name) {
+				kept = append(kept, name)
+			} else if err := l.store.Delete(ctx, name); err == nil {
+				removed++
+			} else if !errors.Is(err, secrets.ErrNotFound) {
+				return err
+			}
+		}
+		switch left = len(kept); left {
+		case len(list.Names):
+			return nil
+		case 0:
+			return l.store.Delete(ctx, l.indexName())
+		}
+		return l.set(ctx, l.indexName(), index{formatVersion, kept})
+	})
+	if removed > 0 {
+		err = errors.Join(err, l.restamp())
+	}
+	return removed, left, err
+}
+
+// get leaves v as it is if there is no such item.
+func (l Logins) get(ctx context.Context, name string, v any) error {
+	text, err := l.store.Get(ctx, name)
+	if errors.Is(err, secrets.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("`mcpform login %s` keeps its tokens in the keystore (auth type \"bearerSecret\" can do without): %w", l.connector, err)
+	}
+	var header struct{ Version int }
+	if json.Unmarshal([]byte(text), &header) == nil && header.Version > formatVersion {
+		return errors.New("a newer mcpform stored this login; upgrade mcpform")
+	}
+	if json.Unmarshal([]byte(text), v) != nil { // its error may quote a token
+		return fmt.Errorf("the keystore's item %s is damaged; delete it there and log in again", name)
+	}
+	return nil
+}
+
+func (l Logins) set(ctx context.Context, name string, v any) error {
+	text, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return l.store.Set(ctx, name, string(text))
+}
+
+// locked runs f while no other process changes these logins. A refresh token may
+// be good for one use, and a server that sees it twice may revoke the login.
+func (l Logins) locked(ctx context.Context, f func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	return lockfile.Do(ctx, l.lockFile, f)
+}

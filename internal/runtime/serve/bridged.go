@@ -1,0 +1,48 @@
+package serve
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+)
+
+// bridged is a remote server.
+type bridged struct {
+	io.ReadWriteCloser
+	once sync.Once
+	done chan struct{}
+}
+
+func startRemote(ctx context.Context, r *resolver) (*bridged, error) {
+	conn, err := dialRemote(ctx, r)
+	return &bridged{ReadWriteCloser: conn, done: make(chan struct{})}, err
+}
+
+func (b *bridged) Read(p []byte) (int, error) {
+	n, err := b.ReadWriteCloser.Read(p)
+	if err != nil {
+		b.once.Do(func() { close(b.done) })
+	}
+	return n, err
+}
+
+func (b *bridged) exited() <-chan struct{} { return b.done }
+
+// stop lets a bridge that can be half closed deliver the replies still due.
+func (b *bridged) stop(ctx context.Context, delivered <-chan struct{}) {
+	if half, ok := b.ReadWriteCloser.(interface{ CloseWrite() error }); ok {
+		go func() {
+			<-delivered
+			_ = half.CloseWrite() // the time limit below ends the wait instead
+		}()
+		select {
+		case <-b.done:
+		case <-ctx.Done():
+		case <-time.After(grace):
+		}
+	}
+	_ = b.Close() // a remote server expires a session that we could not end
+}
+
+func (b *bridged) result(outputErr error) (int, error) { return 0, outputErr }

@@ -1,0 +1,197 @@
+package telemetry
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpform/mcpform/internal/cmdline"
+)
+
+// Grouping says what a report's row stands for.
+type Grouping string
+
+// The groupings.
+const (
+	ByTool      Grouping = "tool"
+	ByConnector Grouping = "connector"
+	ByHost      Grouping = "host"
+	// ByAll keeps connector, tool, host and scope apart.
+	ByAll Grouping = "all"
+)
+
+// ParseGrouping reads a grouping's name.
+func ParseGrouping(name string) (Grouping, error) {
+	if by := Grouping(name); slices.Contains([]Grouping{ByTool, ByConnector, ByHost, ByAll}, by) {
+		return by, nil
+	}
+	return "", fmt.Errorf("cannot group by %q; use tool, connector, host or all", name)
+}
+
+// Key names a row. What the grouping sums over is empty.
+type Key struct {
+	Connector string `json:"connector,omitempty"`
+	Tool      string `json:"tool,omitempty"`
+	Host      string `json:"host,omitempty"`
+	Scope     string `json:"scope,omitempty"`
+}
+
+func (s Source) key(tool string) Key { return Key{s.Connector, tool, s.Host, s.Scope} }
+
+func (k Key) within(by Grouping) Key {
+	switch by {
+	case ByTool:
+		return Key{Connector: k.Connector, Tool: k.Tool}
+	case ByConnector:
+		return Key{Connector: k.Connector}
+	case ByHost:
+		return Key{Host: k.Host}
+	case ByAll:
+	}
+	return k
+}
+
+// Report is [Usage] as rows. Tokens are estimates, at four bytes each.
+type Report struct {
+	FormatVersion int       `json:"formatVersion"`
+	By            Grouping  `json:"by"`
+	From          time.Time `json:"from,omitzero"`
+	// Rows come costliest first, by the tokens of their calls.
+	Rows   []Row    `json:"rows"`
+	Unused []Unused `json:"unused"`
+}
+
+// Row is the use of one tool, connector or host.
+type Row struct {
+	Key
+	Calls     int64   `json:"calls"`
+	Errors    int64   `json:"errors"`
+	P50Ms     float64 `json:"p50Ms"`
+	P95Ms     float64 `json:"p95Ms"`
+	BytesIn   int64   `json:"bytesIn"`
+	BytesOut  int64   `json:"bytesOut"`
+	TokensIn  int64   `json:"tokensIn"`
+	TokensOut int64   `json:"tokensOut"`
+	// DefinitionTokens is the context that the row's tools take in one session, called or not.
+	DefinitionTokens int64 `json:"definitionTokens"`
+}
+
+// Unused names a connector's tools that were listed but never called, by any host.
+type Unused struct {
+	Connector        string   `json:"connector"`
+	Tools            []string `json:"tools"`
+	DefinitionTokens int64    `json:"definitionTokens"`
+	// Exclude is the line for the connector's server that hides these tools
+	// along with those hidden already.
+	Exclude string `json:"exclude"`
+}
+
+// Report groups the usage.
+func (u *Usage) Report(by Grouping) Report {
+	return Report{FormatVersion: 1, By: by, From: u.From, Rows: u.rows(by), Unused: u.unused()}
+}
+
+func (u *Usage) rows(by Grouping) []Row {
+	type group struct {
+		stats
+		definitions map[Key]int64 // by tool, so that one listed to several hosts counts once
+	}
+	groups := map[Key]*group{}
+	for key, s := range u.calls {
+		entry(groups, key.within(by)).add(*s)
+	}
+	for source, l := range u.listings {
+		for name, size := range l.Bytes {
+			g, tool := entry(groups, source.key(name).within(by)), source.key(name).within(ByTool)
+			if g.definitions == nil {
+				g.definitions = map[Key]int64{}
+			}
+			g.definitions[tool] = max(g.definitions[tool], Tokens(size))
+		}
+	}
+	rows := make([]Row, 0, len(groups))
+	for key, g := range groups {
+		row := Row{
+			Key: key, Calls: g.Calls, Errors: g.Errors, P50Ms: millis(g.percentile(50)), P95Ms: millis(g.percentile(95)),
+			BytesIn: g.BytesIn, BytesOut: g.BytesOut, TokensIn: Tokens(g.BytesIn), TokensOut: Tokens(g.BytesOut),
+		}
+		for _, n := range g.definitions {
+			row.DefinitionTokens += n
+		}
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(b.TokensIn+b.TokensOut, a.TokensIn+a.TokensOut), cmp.Compare(b.Calls, a.Calls),
+			cmp.Compare(a.Connector, b.Connector), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Scope, b.Scope))
+	})
+	return rows
+}
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+func (u *Usage) unused() []Unused {
+	found := map[string]*Unused{}
+	for _, row := range u.rows(ByTool) {
+		if row.Calls == 0 {
+			c := entry(found, row.Connector)
+			c.Tools = append(c.Tools, row.Tool)
+			c.DefinitionTokens += row.DefinitionTokens
+		}
+	}
+	latest := map[string]*listing{}
+	for source, l := range u.listings {
+		latest[source.Connector] = later(latest[source.Connector], l)
+	}
+	unused := []Unused{}
+	for _, connector := range slices.Sorted(maps.Keys(found)) {
+		c := found[connector]
+		c.Connector = connector
+		var excluded []string
+		if l := latest[connector]; l != nil {
+			excluded = l.Excluded
+		}
+		c.Exclude = excludeLine(excluded, c.Tools)
+		unused = append(unused, *c)
+	}
+	slices.SortStableFunc(unused, func(a, b Unused) int { return cmp.Compare(b.DefinitionTokens, a.DefinitionTokens) })
+	return unused
+}
+
+func excludeLine(excluded, tools []string) string {
+	patterns := slices.Clone(excluded)
+	for _, tool := range tools {
+		if (cmdline.Filter{Exclude: excluded}).Allows(tool) {
+			patterns = append(patterns, cmdline.Exactly(tool))
+		}
+	}
+	for i, pattern := range patterns {
+		patterns[i] = strconv.Quote(pattern)
+	}
+	return "tools: exclude: [" + strings.Join(patterns, ", ") + "]"
+}
+
+// ParseSince reads a span back from now, such as "7d" or "12h", or a local date.
+// The empty string gives the zero time.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if date, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
+		return date, nil
+	}
+	for unit, days := range map[string]int{"d": 1, "w": 7} {
+		if count, ok := strings.CutSuffix(text, unit); ok {
+			if n, err := strconv.ParseUint(count, 10, 16); err == nil {
+				return now.AddDate(0, 0, -days*int(n)), nil
+			}
+		}
+	}
+	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+		return now.Add(-span), nil
+	}
+	return time.Time{}, fmt.Errorf("%q is not a time; write a span such as 12h, 7d or 2w, or a date such as %s", text, now.Format(time.DateOnly))
+}

@@ -1,0 +1,77 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// Begin records that m has just been written anew. The entries of a manifest that
+// stood in its place stay as they are, and the equal ones that nobody else holds
+// count as imported, so m can be edited before its first apply. No host's file is written.
+func (e *Engine) Begin(ctx context.Context, m *schema.Manifest) error {
+	opts := Options{NewManifest: true}
+	p, err := e.newPlanner(m, GoalApply, opts)
+	if err != nil {
+		return err
+	}
+	if last, _ := p.lastInput(); !p.sharesFile(last) && len(p.lacking(last).Files) > 0 {
+		return p.checkOwn(last) // that manifest is still there
+	}
+	return e.recordOnly(ctx, m, opts, func(owner string, c *Change) bool {
+		isOwn := func(claim ledger.Claim) bool { return claim.Owner == owner }
+		isInUse := func(claim ledger.Claim) bool { return !isOwn(claim) && !p.gone[claim.Owner] }
+		if c.Action == Adopt && !slices.ContainsFunc(c.ClaimsAfter, isInUse) {
+			c.ClaimsAfter[slices.IndexFunc(c.ClaimsAfter, isOwn)].Imported = true
+			return true
+		}
+		c.Action, c.After, c.Want, c.Pauses = None, c.Before, edit.Value{}, false
+		c.ClaimsAfter = slices.DeleteFunc(slices.Clone(c.ClaimsBefore), isOwn)
+		return len(c.ClaimsAfter) < len(c.ClaimsBefore)
+	})
+}
+
+// RecordImport records live entries as imported by m although m wants them otherwise, so
+// that the next apply updates them, or releases those that m has dropped. Those are the entries
+// for whose name and fingerprint read holds. No host's file is written, and an
+// entry that another manifest holds stays a conflict.
+func (e *Engine) RecordImport(ctx context.Context, m *schema.Manifest, read func(name, fingerprint string) bool) error {
+	return e.recordOnly(ctx, m, Options{}, func(owner string, c *Change) bool {
+		if c.Action != Conflict || !read(c.Name, c.Before) {
+			return false
+		}
+		c.Action, c.Adopted, c.Reason = Adopt, true, ""
+		c.ClaimsAfter = append(slices.Clone(c.ClaimsBefore), ledger.Claim{
+			Owner: owner, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts,
+			Hash: c.Before, Adopted: true, Imported: true,
+		})
+		slices.SortFunc(c.ClaimsAfter, ledger.Compare)
+		return true
+	})
+}
+
+// recordOnly applies those of m's changes that keep turns into a change of the ledger alone.
+func (e *Engine) recordOnly(ctx context.Context, m *schema.Manifest, opts Options, keep func(owner string, c *Change) bool) error {
+	unlock, err := e.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	plan, err := e.Plan(m, opts)
+	if err != nil {
+		return err
+	}
+	var kept []Change
+	for _, c := range plan.Changes {
+		if keep(plan.Owner, &c) {
+			kept = append(kept, c)
+		}
+	}
+	plan.Changes = kept
+	// The workspace has the edits of the whole plan, so Apply must open another.
+	plan.Goal, plan.NeedsLauncher, plan.workspace.spent = GoalImport, false, true
+	return e.Apply(ctx, plan)
+}

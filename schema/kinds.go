@@ -1,0 +1,23 @@
+package schema
+
+import "github.com/mcpform/mcpform/schema/kinds"
+
+// The types of package kinds, which documents them.
+type (
+	Scope     = kinds.Scope
+	Transport = kinds.Transport
+	Event     = kinds.Event
+	Decision  = kinds.Decision
+	Builtin   = kinds.Builtin
+	Hook      = kinds.Hook
+)
+
+// Their values.
+const (
+	User, Project                              = kinds.User, kinds.Project
+	Stdio, HTTP, SSE, WS                       = kinds.Stdio, kinds.HTTP, kinds.SSE, kinds.WS
+	PreToolUse, PostToolUse, UserPromptSubmit  = kinds.PreToolUse, kinds.PostToolUse, kinds.UserPromptSubmit
+	SessionStart, SessionEnd, Stop, PreCompact = kinds.SessionStart, kinds.SessionEnd, kinds.Stop, kinds.PreCompact
+	Allow, Ask, Deny                           = kinds.Allow, kinds.Ask, kinds.Deny
+	Shell, Read, Write, Web                    = kinds.Shell, kinds.Read, kinds.Write, kinds.Web
+)
