@@ -14,6 +14,13 @@ tasks:
     desc: Run the tests that need only Go (task test -- -race)
     cmd: go test {{.CLI_ARGS}} ./...
 
+  explore:
+    desc: Run the tests with fresh seeds for the property tests (task explore ROUNDS=10)
+    vars:
+      ROUNDS: '{{.ROUNDS | default "1"}}'
+    env: {MCPFORM_SEED: random}
+    cmd: for round in $(seq {{.ROUNDS}}); do go test -count=1 {{.CLI_ARGS}} ./... || exit; done
+
   lint:
     desc: Run golangci-lint and go vet, and check that macOS and Windows build
     cmds:
