@@ -1,6 +1,8 @@
 package render
 
 import (
+	"time"
+
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -22,6 +24,18 @@ func (j *job) guards(hooks []schema.Hook) {
 		j.spec.Guards = append(j.spec.Guards, g)
 		j.emulate(hookField(h.Event), "the launcher enforces the guard, whether or not the host runs hooks")
 	}
+}
+
+// guardTime is how long a call may wait in the launcher for commands and for the user.
+func (j *job) guardTime() time.Duration {
+	const forUser = 10 * time.Minute
+	var total time.Duration
+	for _, g := range j.spec.Guards {
+		if g.Action != cmdline.Deny {
+			total = max(total, forUser) + g.Timeout
+		}
+	}
+	return total
 }
 
 // anchorCommand makes the path of a command's program absolute, unless the file is portable.

@@ -91,6 +91,7 @@ func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
 		spec.Index += len(j.lists[at].Items)
 	}
 	if len(h.Command) > 0 {
+		spec.LauncherAsks = h.GuardsServer() && event.Ask == ""
 		spec.Dir = paths.anchorPath(ref.Text{{Kind: ref.Root}})
 		spec.Command = paths.anchorCommand(h.Command)
 	}
@@ -128,9 +129,10 @@ func (j *hookJob) lacks(event *hosts.HookEvent, h *schema.Hook) string {
 		return "the host lets no hook approve a call"
 	case h.Decision == schema.Allow && !cmdline.Certain(d, j.connector):
 		return fmt.Sprintf("with %q in the id, the host's names would let another server's tools be allowed too", d.Tools.Joint)
-	case h.GuardsServer() && h.Decision != schema.Deny && event.Ask == "":
-		// As a hook it could only deny what the launcher can ask about.
+	case h.GuardsServer() && h.Decision == schema.Ask && event.Ask == "":
 		return "the host lets no hook ask the user"
+	case h.GuardsServer() && len(h.Command) > 0 && d.Evidence.Level != hosts.Ran:
+		return "the host is not known to start its hooks and servers from one process, so the command might run twice"
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/kballard/go-shellquote"
@@ -153,5 +154,15 @@ func TestAConnectorThatIsOffHasNoHooks(t *testing.T) {
 				t.Errorf("%s got:\n%s", host, hookText(t, result, host))
 			}
 		}
+	}
+}
+
+func TestTheHostsTimeLimitLeavesRoomForGuards(t *testing.T) {
+	h, _ := hosts.Find("codex")
+	m := hooked(schema.User, "db", hookGuards()...)
+	m.Connectors[0].Server.Timeout = 2 * time.Second
+	_, data := write(t, m, target(h, schema.User, "linux"))
+	if text := string(data); !strings.Contains(text, `"2000"`) || !strings.Contains(text, "tool_timeout_sec = 602") {
+		t.Errorf("the launcher must keep the time, and the host wait longer:\n%s", data)
 	}
 }

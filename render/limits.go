@@ -56,6 +56,8 @@ func (j *job) timeout() {
 	}
 	var why string
 	switch {
+	case j.guardTime() > 0:
+		why = "the host's limit would count the time that guards take"
 	case host.Key == "":
 		why = "the host has no limit for a tool call"
 	case host.Startup && want < host.Default:
@@ -78,7 +80,10 @@ func (j *job) timeout() {
 	}
 	if limit > 0 && want > limit {
 		j.note("timeoutMs", Downgraded, fmt.Sprintf("the host ends a call after %d s", limit/time.Second))
-		want = limit
+	}
+	want += j.guardTime()
+	if limit > 0 {
+		want = min(want, limit)
 	}
 	if host.Key == "" || byLauncher && host.Startup && want <= host.Default {
 		return

@@ -29,7 +29,7 @@ blocks the call. "mcpform apply" writes the command line; the manifest is never 
 			}
 			return exitCode(hook.Main(cmd.Context(), args, hook.Config{
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Getenv: os.Getenv, Exec: a.runHookCommand,
-				Receipts: hook.Receipts{DataDir: a.dataDir, Hosts: serve.HookCallers},
+				Receipts: hook.Receipts{DataDir: a.dataDir, Host: serve.HostProcess},
 			}))
 		},
 	}

@@ -26,6 +26,8 @@ type Hook struct {
 	Host  string
 	// Dir is where the command runs.
 	Dir ref.Text
+	// LauncherAsks is set where the host's hooks cannot ask, and the launcher does so for this guard.
+	LauncherAsks bool
 	kinds.Hook
 }
 
@@ -52,6 +54,9 @@ func (h *Hook) Args() []string {
 	flag("context", h.Context)
 	if h.Timeout > 0 {
 		flag("timeout-ms", strconv.FormatInt(h.Timeout.Milliseconds(), 10))
+	}
+	if h.LauncherAsks {
+		args = append(args, "--launcher-asks")
 	}
 	if len(h.Dir) > 0 {
 		args = append(args, "--dir", Encode(h.Dir))
@@ -113,6 +118,7 @@ func (h *Hook) flags() *pflag.FlagSet {
 	f.Func("reason", "explain the decision with this `text`", LiteralInto(&h.Reason))
 	f.Func("context", "give the model this `text`", LiteralInto(&h.Context))
 	f.Func("timeout-ms", "limit the command to this many `milliseconds`", TimeoutInto(&h.Timeout))
+	f.BoolVar(&h.LauncherAsks, "launcher-asks", false, "leave a question that the host cannot ask to the launcher")
 	f.Func("dir", "run the command in this `folder`", TextInto(&h.Dir))
 	return f
 }

@@ -301,3 +301,24 @@ func TestDroppingOurHookLeavesTheUsersGuardArmedOnCodex(t *testing.T) {
 	}
 	r.wantHeard(t, "my own guard")
 }
+
+// Codex passes a server only a few variables, and a hook all of them.
+func TestAGuardsCommandSeesTheUsersVariablesOnCodex(t *testing.T) {
+	for name, host := range map[string]hookHost{"as a trusted hook": hookHosts()[1], "in the launcher": untrustingCodex()} {
+		t.Run(name, func(t *testing.T) {
+			r := newHookRun(t, host, callsTo("db", "write")...)
+			if name == "in the launcher" {
+				r.Write("~/.profile", "export STAGE=prod\n")
+			} else {
+				r.Setenv("STAGE", "prod")
+			}
+			r.Write("judge.sh", `echo "$STAGE" >> judged`)
+			r.apply(t, "user", "db", `PreToolUse: [{command: ["sh", "judge.sh"]}]`)
+			r.turn(t, host.unattended)
+			wantCalled(t, r.own, "write")
+			if got := r.Read("judged"); got != "prod\n" {
+				t.Errorf("want one run that sees the variable, got %q", got)
+			}
+		})
+	}
+}

@@ -38,6 +38,11 @@ func (s *entry) explain(a answer) string {
 	return cmp.Or(strings.TrimSpace(a.Reason), fmt.Sprintf("A hook of %s decided %q.", s.Connector, a.Decision))
 }
 
+// question returns what the user is told for an "ask", which is never empty.
+func (s *entry) question(a answer) string {
+	return cmp.Or(strings.TrimSpace(a.Reason), "A guard of "+s.Connector+" asks before this call.")
+}
+
 // parseAnswer is strict, or a refusal in some host's own words would pass for silence.
 func parseAnswer(output []byte) (answer, error) {
 	var a answer

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -64,14 +63,14 @@ func (g *Guards) Check(ctx context.Context, tool string, arguments []byte) relay
 	}
 	var questions []string
 	for _, s := range g.entries {
-		if !cmdline.Match(s.Matcher, tool) || g.cfg.Receipts.redeem(s, tool, arguments) {
+		if !cmdline.Match(s.Matcher, tool) {
 			continue
 		}
 		switch a := g.consult(ctx, s, tool, arguments); a.Decision {
 		case kinds.Deny:
 			return relay.Verdict{Refusal: s.explain(a)}
 		case kinds.Ask:
-			questions = append(questions, cmp.Or(strings.TrimSpace(a.Reason), "A guard of "+s.Connector+" asks before this call."))
+			questions = append(questions, s.question(a))
 		case kinds.Allow: // the host has approved the call by now
 		}
 	}
@@ -79,7 +78,12 @@ func (g *Guards) Check(ctx context.Context, tool string, arguments []byte) relay
 }
 
 func (g *Guards) consult(ctx context.Context, s *entry, tool string, arguments []byte) answer {
-	if len(s.Command) == 0 {
+	switch question, found := g.cfg.Receipts.redeem(s, tool, arguments); {
+	case found && question == "":
+		return answer{}
+	case found:
+		return answer{Decision: kinds.Ask, Reason: question}
+	case len(s.Command) == 0:
 		return s.fixedAnswer()
 	}
 	ctx, cancel := s.withLimit(ctx)

@@ -55,13 +55,13 @@ func TestTheLauncherTakesTheStrictestAnswer(t *testing.T) {
 
 func TestAReceiptSparesOneCallFromOneHostTheSecondQuestion(t *testing.T) {
 	dir := t.TempDir()
-	receipts := func(pids ...int) hook.Receipts {
-		return hook.Receipts{DataDir: func() (string, error) { return dir, nil }, Hosts: func() []int { return pids }}
+	receipts := func(pid int) hook.Receipts {
+		return hook.Receipts{DataDir: func() (string, error) { return dir, nil }, Host: func() int { return pid }}
 	}
 	hookRuns := func(host, more string) {
 		hook.Main(t.Context(), strings.Fields("--connector db --host "+host+" --event PreToolUse --matcher drop* --decision ask"), hook.Config{
 			Stdin:  strings.NewReader(`{` + more + `"tool_name": "mcp__db__drop_it", "tool_input": {"a": 1, "b": "\u00e9"}}`),
-			Stdout: io.Discard, Stderr: io.Discard, Getenv: func(string) string { return "" }, Receipts: receipts(7, 8),
+			Stdout: io.Discard, Stderr: io.Discard, Getenv: func(string) string { return "" }, Receipts: receipts(8),
 		})
 	}
 	wantAsked := func(why string, want bool, pid int, arguments string) {
@@ -89,4 +89,22 @@ func TestAReceiptSparesOneCallFromOneHostTheSecondQuestion(t *testing.T) {
 		t.Fatalf("the receipts are %q", files)
 	}
 	wantAsked("an old receipt", true, 8, same)
+}
+
+func TestAHookThatCannotAskHandsItsQuestionToTheLauncher(t *testing.T) {
+	dir, runs := t.TempDir(), 0
+	var stdout strings.Builder
+	cfg := hook.Config{
+		Stdin: strings.NewReader(`{"tool_name": "mcp__db__drop"}`), Stdout: &stdout, Getenv: func(string) string { return "" },
+		Receipts: hook.Receipts{DataDir: func() (string, error) { return dir, nil }, Host: func() int { return 7 }},
+		Exec: func(context.Context, *cmdline.Hook, string, []byte) ([]byte, error) {
+			runs++
+			return []byte(`{"decision": "ask", "reason": "Big."}`), nil
+		},
+	}
+	hook.Main(t.Context(), strings.Fields("--connector db --host codex --event PreToolUse --matcher * --launcher-asks -- judge"), cfg)
+	got := newGuards(t, "--guard-run * --guard-command judge", cfg).Check(t.Context(), "drop", []byte("{}"))
+	if stdout.String() != "{}\n" || got.Question != "Big." || runs != 1 {
+		t.Errorf("the hook said %q, and after %d runs the launcher has %+v", &stdout, runs, got)
+	}
 }

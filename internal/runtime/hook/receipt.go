@@ -1,11 +1,11 @@
 package hook
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,8 +25,9 @@ const receiptLife = time.Hour
 type Receipts struct {
 	// DataDir returns $MCPFORM_HOME. If it is nil, there are no receipts.
 	DataDir func() (string, error)
-	// Hosts returns the ids of the processes that may be the host.
-	Hosts func() []int
+	// Host returns the id of the host's process. With it in the receipt's name, a call
+	// that the user has declined in one session cannot pass unasked in another.
+	Host func() int
 }
 
 func (r Receipts) dir() (string, bool) {
@@ -37,11 +38,12 @@ func (r Receipts) dir() (string, bool) {
 	return filepath.Join(dir, "receipts"), err == nil
 }
 
-// leave writes a receipt, and removes those that are too old.
-func (r Receipts) leave(s *entry, tool string, arguments []byte) {
+// leave writes a receipt with the question that the launcher has yet to ask, if
+// any, and reports whether it could. It also removes those that are too old.
+func (r Receipts) leave(s *entry, tool string, arguments []byte, question string) bool {
 	dir, ok := r.dir()
 	if !ok || paths.MkdirAll(dir, 0o700) != nil {
-		return
+		return false
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -49,45 +51,30 @@ func (r Receipts) leave(s *entry, tool string, arguments []byte) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	f, err := os.CreateTemp(dir, receiptKey(s, tool, arguments)+"-*")
-	if err != nil {
-		return
-	}
-	defer f.Close()
-	for _, pid := range r.Hosts() {
-		fmt.Fprintln(f, pid)
-	}
+	file := filepath.Join(dir, r.key(s, tool, arguments)+"-"+rand.Text())
+	return paths.WriteFile(file, []byte(question), 0o600) == nil
 }
 
-// redeem uses up a receipt for the call, and reports whether there was one.
-func (r Receipts) redeem(s *entry, tool string, arguments []byte) bool {
+// redeem uses up a receipt for the call, if there is one, and returns its question.
+func (r Receipts) redeem(s *entry, tool string, arguments []byte) (question string, found bool) {
 	dir, ok := r.dir()
-	if !ok {
-		return false
-	}
 	entries, _ := os.ReadDir(dir)
-	key := receiptKey(s, tool, arguments)
+	if !ok || len(entries) == 0 {
+		return "", false
+	}
+	key := r.key(s, tool, arguments)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), key) || !isFresh(entry) {
 			continue
 		}
 		file := filepath.Join(dir, entry.Name())
-		if !r.isFromOurHost(file) {
-			continue
-		}
+		text, readErr := os.ReadFile(file)
 		// Of two calls that find the same receipt, only one can remove it.
-		if err := os.Remove(file); err == nil {
-			return true
+		if err := os.Remove(file); err == nil && readErr == nil {
+			return string(text), true
 		}
 	}
-	return false
-}
-
-// isFromOurHost keeps a call that the user has declined in one session from passing unasked in another.
-func (r Receipts) isFromOurHost(file string) bool {
-	text, _ := os.ReadFile(file)
-	writers := strings.Fields(string(text))
-	return slices.ContainsFunc(r.Hosts(), func(pid int) bool { return slices.Contains(writers, strconv.Itoa(pid)) })
+	return "", false
 }
 
 func isFresh(entry os.DirEntry) bool {
@@ -95,11 +82,11 @@ func isFresh(entry os.DirEntry) bool {
 	return err == nil && time.Since(info.ModTime()) < receiptLife
 }
 
-// receiptKey names a guard and a call in terms that the hook and the launcher
+// key names a guard and a call in terms that the hook and the launcher
 // share. Hosts respell the punctuation in a tool's name for a hook, and the two
 // lines may spell the program's folder differently.
-func receiptKey(s *entry, tool string, arguments []byte) string {
-	parts := []string{string(s.Scope), s.Connector, s.Matcher, string(s.Decision), s.Reason}
+func (r Receipts) key(s *entry, tool string, arguments []byte) string {
+	parts := []string{strconv.Itoa(r.Host()), string(s.Scope), s.Connector, s.Matcher, string(s.Decision), s.Reason}
 	for i, word := range s.Command {
 		text := word.String()
 		if i == 0 {

@@ -103,9 +103,18 @@ func (s *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookE
 	if e.Again || a.Decision == kinds.Allow && (m != surely || stranger) {
 		a.Decision = ""
 	}
-	mayPass := a.Decision != kinds.Deny && (a.Decision != kinds.Ask || replies.Ask != "")
-	if s.GuardsServer() && mayPass && !stranger {
-		cfg.Receipts.leave(s, tool, e.Input)
+	if !s.GuardsServer() || a.Decision == kinds.Deny || stranger {
+		return a, nil
+	}
+	if a.Decision != kinds.Ask || replies.Ask != "" {
+		cfg.Receipts.leave(s, tool, e.Input, "")
+		return a, nil
+	}
+	// The host's hooks cannot ask, but the launcher can.
+	if s.LauncherAsks {
+		if handedOver := cfg.Receipts.leave(s, tool, e.Input, s.question(a)); handedOver {
+			a.Decision = ""
+		}
 	}
 	return a, nil
 }

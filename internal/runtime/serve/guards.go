@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/runtime/hook"
 	"github.com/mcpform/mcpform/internal/runtime/relay"
@@ -17,10 +20,9 @@ func (r *resolver) guards() relay.Guard {
 		return nil
 	}
 	cwd, _ := os.Getwd() // a command can do without it
-	host := []int{os.Getppid()}
 	return hook.NewGuards(&r.spec, cwd, hook.Config{
 		Exec:     r.runGuard,
-		Receipts: hook.Receipts{DataDir: r.cfg.DataDir, Hosts: func() []int { return host }},
+		Receipts: hook.Receipts{DataDir: r.cfg.DataDir, Host: sync.OnceValue(HostProcess)},
 	})
 }
 
@@ -29,23 +31,26 @@ func (r *resolver) guards() relay.Guard {
 func (r *resolver) runGuard(ctx context.Context, guard *cmdline.Hook, _ string, event []byte) ([]byte, error) {
 	cfg := r.cfg
 	cfg.Stdin, cfg.Environ, cfg.loginEnviron = bytes.NewReader(event), r.env, r.loginEnviron
+	// A hook would have had all of the host's variables. The login shell's are the nearest to those.
+	if host, known := hosts.Find(r.spec.Host); known && host.Dialect.Environment.Passed != nil {
+		cfg.Environ = slices.Concat(r.loginEnviron(), r.env)
+	}
 	return Output(ctx, cmdline.Serve{Connector: guard.Connector, Command: guard.Command, Cwd: guard.Dir}, cfg)
 }
 
-// HookCallers returns the processes above a hook, one of which is its host. The
-// host starts a shell, which may start the hook in a subshell or through another.
-func HookCallers() []int {
-	depth := 3
-	if runtime.GOOS == "windows" {
-		depth++ // Git Bash starts through a second program
-	}
-	parents := map[int]int{}
+// HostProcess returns the id of the host that has started a hook or a launcher:
+// the nearest process above it that is neither a shell nor a wrapper of mcpform.
+func HostProcess() int {
+	between := []string{"sh", "bash", "dash", "zsh", "fish", "ksh", "ash", "cmd", "powershell", "pwsh", "mcpform"}
+	byID := map[int]proc{}
 	for _, p := range processes() {
-		parents[p.pid] = p.parent
+		byID[p.pid] = p
 	}
-	var callers []int
-	for pid := os.Getppid(); pid > 0 && len(callers) < depth; pid = parents[pid] {
-		callers = append(callers, pid)
+	pid := os.Getppid()
+	for slices.Contains(between, strings.TrimSuffix(strings.ToLower(byID[pid].name), ".exe")) {
+		parent := byID[pid].parent
+		delete(byID, pid) // Windows reuses ids, so parents can form a circle
+		pid = parent
 	}
-	return callers
+	return pid
 }

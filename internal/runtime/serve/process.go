@@ -26,7 +26,10 @@ type process struct {
 }
 
 // proc is a living process. Windows has no groups.
-type proc struct{ pid, parent, group int }
+type proc struct {
+	pid, parent, group int
+	name               string
+}
 
 func startProcess(ctx context.Context, r *resolver) (*process, error) {
 	prog, err := r.program(ctx)

@@ -12,7 +12,10 @@ func processes() []proc {
 	var procs []proc
 	for i := range all {
 		if p := &all[i]; p.Proc.P_stat != zombie {
-			procs = append(procs, proc{pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid), group: int(p.Eproc.Pgid)})
+			procs = append(procs, proc{
+				pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid), group: int(p.Eproc.Pgid),
+				name: unix.ByteSliceToString(p.Proc.P_comm[:]),
+			})
 		}
 	}
 	return procs

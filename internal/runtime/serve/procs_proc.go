@@ -22,11 +22,12 @@ func processes() []proc {
 			continue
 		}
 		stat, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if err != nil {
+		nameStart, nameEnd := bytes.IndexByte(stat, '(')+1, bytes.LastIndexByte(stat, ')')
+		if err != nil || nameEnd < nameStart {
 			continue // it has ended
 		}
-		p, state := proc{pid: pid}, ""
-		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+		p, state := proc{pid: pid, name: string(stat[nameStart:nameEnd])}, ""
+		afterName := stat[nameEnd+1:]
 		if _, err := fmt.Sscan(string(afterName), &state, &p.parent, &p.group); err == nil && state != "Z" {
 			procs = append(procs, p)
 		}

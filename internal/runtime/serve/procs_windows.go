@@ -17,7 +17,9 @@ func processes() []proc {
 	var entry windows.ProcessEntry32
 	entry.Size = uint32(unsafe.Sizeof(entry))
 	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
-		procs = append(procs, proc{pid: int(entry.ProcessID), parent: int(entry.ParentProcessID)})
+		procs = append(procs, proc{
+			pid: int(entry.ProcessID), parent: int(entry.ParentProcessID), name: windows.UTF16ToString(entry.ExeFile[:]),
+		})
 	}
 	return procs
 }

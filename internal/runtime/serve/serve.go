@@ -42,6 +42,8 @@ type Config struct {
 func Run(ctx context.Context, spec cmdline.Serve, cfg Config) (code int, err error) {
 	ctx, release := watchHost(ctx)
 	defer release()
+	host := newHostInput(ctx, cfg.Stdin)
+	ctx, started := limitStart(ctx, host)
 	r := newResolver(ctx, spec, cfg)
 	defer func() {
 		r.flushLog()
@@ -56,6 +58,7 @@ func Run(ctx context.Context, spec cmdline.Serve, cfg Config) (code int, err err
 	} else {
 		srv, err = startProcess(ctx, r)
 	}
+	started()
 	if err != nil {
 		return 0, err
 	}
@@ -67,7 +70,6 @@ func Run(ctx context.Context, spec cmdline.Serve, cfg Config) (code int, err err
 	}
 	link := relay.New(cfg.Stdout, srv, opts)
 	output := follow(srv, link.FromServer)
-	host := newHostInput(ctx, cfg.Stdin)
 	input := follow(host, link.FromHost)
 	delivered := make(chan struct{})
 	close(delivered)
@@ -88,6 +90,26 @@ func Run(ctx context.Context, spec cmdline.Serve, cfg Config) (code int, err err
 		return 0, err
 	}
 	return srv.result(outputErr)
+}
+
+// limitStart returns a context that ends if the host has closed its input and
+// the server is still not started a while later, as when a secret's command hangs.
+func limitStart(ctx context.Context, host *hostInput) (_ context.Context, started func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	starting, started := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-host.ended:
+		case <-starting.Done():
+			return
+		}
+		select {
+		case <-time.After(grace):
+			cancel(errors.New("the host has closed its input"))
+		case <-starting.Done():
+		}
+	}()
+	return ctx, started
 }
 
 // afterHost returns a context that ends a while after the host's input has. A host

@@ -199,3 +199,12 @@ func TestAHostThatHasLeftWithoutReadingDoesNotHoldUs(t *testing.T) {
 	wantGone(t, []int{r.cmd.Process.Pid})
 	r.wait()
 }
+
+func TestASecretsCommandThatHangsDoesNotHoldUs(t *testing.T) {
+	t.Parallel()
+	args := []string{"--secret-command", "K=sleep", "--secret-command", "K=600", "--secret-env", "A={secret:K}", "--", "cat"}
+	_, err := serve(t.Context(), args, Config{Stdin: strings.NewReader(""), Stderr: io.Discard, Environ: newHome(t).env})
+	if err == nil || !strings.Contains(err.Error(), "the host has closed its input") {
+		t.Errorf("got %v", err)
+	}
+}
