@@ -4,7 +4,7 @@
 //
 // It relays the host's messages and has no handshake of its own. When the
 // server loses the session, it repeats the host's handshake to get another. A
-// request is sent again only if the server turned it away without running it.
+// tool call is sent again only if it provably did not run.
 package bridge
 
 import (

@@ -119,7 +119,7 @@ func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, b
 // stream opens an event stream.
 func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, error) {
 	h.Set("Accept", "text/event-stream")
-	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil), nil)
+	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil), true)
 	if err != nil {
 		return nil, err
 	}
@@ -130,9 +130,15 @@ func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, erro
 	return resp.Body, nil
 }
 
+// post sends a message.
+func (c *client) post(ctx context.Context, m *message, to *url.URL, h http.Header) (*http.Response, error) {
+	h.Set("Content-Type", "application/json")
+	return c.do(newRequest(ctx, http.MethodPost, to, h, m.raw), m.Method != methodCallTool)
+}
+
 // do sends req with the connector's credentials. A refusal is a [*statusError].
-// If unrun is set, only a request that it vouches for is sent with a second token.
-func (c *client) do(req *http.Request, unrun func(token string, refusal *statusError) bool) (*http.Response, error) {
+// A refused token is renewed at once, but only a repeatable request goes again.
+func (c *client) do(req *http.Request, repeatable bool) (*http.Response, error) {
 	for retried := false; ; retried = true {
 		token, err := c.currentToken(req.Context())
 		if err != nil {
@@ -146,8 +152,6 @@ func (c *client) do(req *http.Request, unrun func(token string, refusal *statusE
 		if c.auth == nil || !status.denied() || retried && status.code == http.StatusUnauthorized {
 			return nil, status
 		}
-		// Before the token is renewed, since that makes the server refuse the old one.
-		repeatable := !retried && (unrun == nil || unrun(token, status))
 		renewed, err := c.auth.Refused(req.Context(), token, resp)
 		switch {
 		case err != nil:
@@ -155,7 +159,7 @@ func (c *client) do(req *http.Request, unrun func(token string, refusal *statusE
 		case !renewed || retried:
 			return nil, status
 		case !repeatable:
-			status.fix = "the login has been renewed, but " + notRepeated
+			status.fix = "the login has been renewed for the next call, but " + notRepeated
 			return nil, status
 		}
 	}

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 var (
-	// errGone means that the session is over and the message was not acted on,
-	// so it may be sent in a new one.
+	// errGone means that the session is over, and that the message may be sent in
+	// a new one: it has not left, or it is no tool call.
 	errGone = errors.New("the server keeps ending the session")
 	// errBroken means that the server may have acted on the message.
 	errBroken = errors.New("the connection broke before the server answered")
@@ -34,6 +35,8 @@ type outgoing struct {
 type session interface {
 	// send returns once a request is answered, or another message accepted.
 	send(ctx context.Context, out outgoing) error
+	// canLapse reports whether the server may stop taking the session or its token without a word.
+	canLapse() bool
 	// goodbye tells the server that the session is no longer needed.
 	goodbye(ctx context.Context)
 }
@@ -44,6 +47,8 @@ type link struct {
 	conn *Conn
 	ctx  context.Context // ends with the session
 	end  context.CancelCauseFunc
+	// lastUsed is when the latest request left, in Unix nanoseconds.
+	lastUsed atomic.Int64
 }
 
 // receive takes a frame from the server. Answers go to the given function, and
@@ -111,7 +116,7 @@ func (k *linker) send(ctx context.Context, out outgoing, failures int64) error {
 		if err != nil {
 			return err
 		}
-		if err := l.send(ctx, out); again || !errors.Is(err, errGone) {
+		if err := l.request(ctx, out); again || !errors.Is(err, errGone) {
 			return err
 		}
 		l.end(errBroken)
@@ -143,6 +148,7 @@ func (k *linker) connect(ctx context.Context, failures int64) (*link, error) {
 		}
 		return nil, err
 	}
+	l.lastUsed.Store(time.Now().UnixNano())
 	k.current.Store(l)
 	return l, nil
 }

@@ -170,7 +170,7 @@ func TestAnswerForAnEndedSessionDoesNotReachTheNext(t *testing.T) {
 			t.Errorf("the new session got %s", m.raw)
 		case n == 1:
 			stream(w, "data: {\"id\":5,\"method\":\"elicitation/create\"}\n\n")
-		case n == 2 || m.Method == methodListTools:
+		case m.Method == "ping" || m.Method == methodListTools:
 			w.WriteHeader(http.StatusNotFound)
 		default:
 			reply(w, m, "{}")

@@ -23,7 +23,7 @@ type upgrader struct {
 }
 
 func (u *upgrader) RoundTrip(req *http.Request) (resp *http.Response, _ error) {
-	resp, u.err = u.client.do(req, nil)
+	resp, u.err = u.client.do(req, true)
 	return resp, u.err
 }
 
@@ -79,6 +79,9 @@ func (s *socket) send(ctx context.Context, out outgoing) error {
 	}
 	return s.exchange(ctx, out, write)
 }
+
+// canLapse is false, because the session and the login last as long as the socket.
+func (s *socket) canLapse() bool { return false }
 
 func (s *socket) goodbye(ctx context.Context) {
 	done := make(chan error, 1)

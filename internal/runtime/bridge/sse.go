@@ -48,10 +48,9 @@ func (s *sse) send(ctx context.Context, out outgoing) error {
 		if out.isRequest() {
 			out.sent() // some servers hold the POST until they have the answer
 		}
-		sent := letter{out.message, s.endpoint, http.Header{}}
-		resp, err := s.link.conn.client.post(ctx, sent)
+		resp, err := s.link.conn.client.post(ctx, out.message, s.endpoint, http.Header{})
 		if err != nil {
-			return s.link.checkSession(ctx, sent, err)
+			return s.link.diagnose(ctx, out.message, s.endpoint, http.Header{}, err)
 		}
 		defer discard(resp.Body)
 		// Reading to the end frees the connection for the next message.
@@ -59,6 +58,8 @@ func (s *sse) send(ctx context.Context, out outgoing) error {
 		return nil
 	})
 }
+
+func (s *sse) canLapse() bool { return true }
 
 // goodbye has nothing to say: closing the stream ends the session.
 func (s *sse) goodbye(context.Context) {}

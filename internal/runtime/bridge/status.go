@@ -91,17 +91,13 @@ func wantsCredentials(err error) bool {
 
 // mayBeAboutSession reports whether a server that does not know the session might
 // answer so. The specification says 404, but many servers say 400.
-func (e *statusError) mayBeAboutSession() bool {
+func mayBeAboutSession(err error) bool {
+	e, ok := errors.AsType[*statusError](err)
 	// These codes are about the request itself.
-	if e == nil || e.is(codeNoMethod) || e.is(codeInvalidParams) || e.is(codeInternal) {
+	if !ok || e.is(codeNoMethod) || e.is(codeInvalidParams) || e.is(codeInternal) {
 		return false
 	}
 	return e.code == http.StatusNotFound || e.code == http.StatusBadRequest
-}
-
-// equals reports whether other is the same refusal, whatever request it answers.
-func (e *statusError) equals(other *statusError) bool {
-	return other != nil && e.code == other.code && e.text == other.text
 }
 
 // refusedForGood reports whether asking again for a stream is pointless.

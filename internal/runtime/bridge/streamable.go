@@ -63,7 +63,7 @@ func (s *streamable) send(ctx context.Context, out outgoing) error {
 	h := s.header()
 	err := s.post(ctx, out, h)
 	if h.Get(headerSession) != "" {
-		return s.link.checkSession(ctx, letter{out.message, s.client.url, h}, err)
+		return s.link.diagnose(ctx, out.message, s.client.url, h, err)
 	}
 	if status, ok := errors.AsType[*statusError](err); ok && out.Method == methodInitialize && status.rpc == nil &&
 		(status.code == http.StatusNotFound || status.code == http.StatusMethodNotAllowed) {
@@ -77,7 +77,7 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	h.Set("Accept", "application/json, text/event-stream")
-	resp, err := s.client.post(ctx, letter{out.message, s.client.url, h})
+	resp, err := s.client.post(ctx, out.message, s.client.url, h)
 	if err != nil {
 		return err
 	}
@@ -201,6 +201,7 @@ func (s *streamable) listen() {
 		if err == nil {
 			from, opened := at.id, time.Now()
 			err = s.read(body, &at, func(*message) {})
+			s.link.doubt()
 			if at.id != from || time.Since(opened) > steady {
 				pause = backoff{}
 			}
@@ -212,6 +213,10 @@ func (s *streamable) listen() {
 			at.id = "" // what was missed is lost, but a fresh stream may be had
 		}
 	}
+}
+
+func (s *streamable) canLapse() bool {
+	return s.client.auth != nil || s.header().Get(headerSession) != ""
 }
 
 func (s *streamable) goodbye(ctx context.Context) {

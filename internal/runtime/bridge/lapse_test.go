@@ -136,7 +136,7 @@ func TestAToolsOwnRefusalReachesTheHostOnce(t *testing.T) {
 	}
 }
 
-func TestALostSessionIsReplacedHoweverTheServerWordsIt(t *testing.T) {
+func TestASessionLostWhileIdleIsReplacedHoweverTheServerWordsIt(t *testing.T) {
 	t.Parallel()
 	for _, transport := range []string{"http", "sse"} {
 		for _, unknown := range []rejection{
@@ -158,6 +158,7 @@ func TestALostSessionIsReplacedHoweverTheServerWordsIt(t *testing.T) {
 			s.mu.Lock()
 			s.live = ""
 			s.mu.Unlock()
+			h.idle()
 			h.call(2, "work", "")
 			h.expect(`"id":2,"result"`)
 			h.end()
@@ -166,21 +167,92 @@ func TestALostSessionIsReplacedHoweverTheServerWordsIt(t *testing.T) {
 	}
 }
 
-func TestAToolThatEndsItsSessionIsNotRepeatedInTheNext(t *testing.T) {
+// idle makes it seem that the host has been quiet for a while.
+func (h *host) idle() { h.conn.links.live().lastUsed.Add(-2 * int64(idleLimit)) }
+
+func TestACallThatOutlivesItsSessionIsNotRepeatedInTheNext(t *testing.T) {
 	t.Parallel()
+	const gone = `{"id":null,"error":{"code":-32001,"message":"Session not found"}}`
 	for _, transport := range []string{"http", "sse"} {
-		s := &shop{toolFault: rejection{404, "No order 17"}, unknownSession: rejection{404, "session not found"}}
-		h := s.host(t, transport, nil)
-		h.call(1, "leave", "")
-		h.expect(`"id":1`, "No order 17")
-		h.call(2, "work", "")
-		h.expect(`"id":2,"result"`)
-		h.end()
-		s.saw(t, "leave", 2)
+		for fault, unknown := range map[rejection]rejection{
+			{404, "No order 17"}: {404, "session not found"}, {404, ""}: {404, ""}, {400, ""}: {400, ""}, {404, gone}: {404, gone},
+		} {
+			s := &shop{toolFault: fault, unknownSession: unknown}
+			h := s.host(t, transport, nil)
+			h.idle()
+			h.call(1, "leave", "")
+			h.expect(`"id":1`, fmt.Sprint("HTTP ", fault.status), "may have run", "next call")
+			h.call(2, "work", "")
+			h.expect(`"id":2,"result"`)
+			h.end()
+			s.saw(t, "leave", 2)
+		}
 	}
 }
 
-func TestACallWhoseTokenHasLapsedRunsOnceWithTheNext(t *testing.T) {
+func TestACallThatOutlivesItsTokenIsNotRepeatedWithTheNext(t *testing.T) {
+	t.Parallel()
+	var payments atomic.Int64
+	address := scriptedSession(t, func(w http.ResponseWriter, r *http.Request, m *message) {
+		valid := r.Header.Get("Authorization") == fmt.Sprint("Bearer token-number-", payments.Load())
+		if valid && m.params().Name == "pay" {
+			payments.Add(1)
+			valid = false
+		}
+		if !valid {
+			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		reply(w, m, "{}")
+	})
+	h := newHost(t, Config{Transport: "http", URL: address, Auth: &tokens{last: 9}})
+	h.handshake()
+	h.call(1, "pay", "")
+	h.expect(`"id":1`, "HTTP 401", "may have run", "next call")
+	h.call(2, "work", "")
+	h.expect(`"id":2,"result"`)
+	if payments.Load() != 1 {
+		t.Errorf("paid %d times", payments.Load())
+	}
+}
+
+func TestAServerThatLacksPingKeepsItsSession(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, Config{Transport: "http", URL: scriptedSession(t, func(w http.ResponseWriter, _ *http.Request, m *message) {
+		if m.Method == "ping" {
+			w.WriteHeader(http.StatusNotFound)
+			return
+		}
+		reply(w, m, "{}")
+	})})
+	h.handshake()
+	first := h.conn.links.live()
+	h.idle()
+	h.call(1, "work", "")
+	h.expect(`"id":1,"result"`)
+	if h.conn.links.live() != first {
+		t.Error("the session was replaced")
+	}
+}
+
+func TestASessionWhoseStreamBrokeIsCheckedBeforeACall(t *testing.T) {
+	t.Parallel()
+	r := newRemote(t, flavours()[0])
+	h := r.host(t)
+	r.awaitChange(t, h)
+	r.kill()
+	r.start(t)
+	eventually(t, "the break is noticed", func() bool { return h.conn.links.live().lastUsed.Load() == 0 })
+	h.call(1, "echo", "back")
+	line := h.expect()
+	for !strings.Contains(line, `"id":1`) {
+		line = h.expect()
+	}
+	contains(t, line, `"result"`, "back")
+}
+
+func TestACallWhoseTokenLapsedWhileIdleRunsOnceWithTheNext(t *testing.T) {
 	eachFlavour(t, func(t *testing.T, r *remote) {
 		var valid atomic.Int64
 		r.url = r.front(t, func(w http.ResponseWriter, req *http.Request) bool {
@@ -201,6 +273,7 @@ func TestACallWhoseTokenHasLapsedRunsOnceWithTheNext(t *testing.T) {
 			h.call(id+1, "echo", "through")
 			h.expect("through")
 			valid.Add(1)
+			h.idle()
 		}
 		if runs := r.echoes.Load(); runs != 2 {
 			t.Errorf("two calls ran %d times", runs)

@@ -1,0 +1,87 @@
+package bridge
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+)
+
+// A refusal does not show that a tool has not run: a session or a token may lapse during
+// the call, and a tool may answer 401 or 404 itself. So a refused call is never sent again.
+// A harmless request goes ahead of a call that is likely to be refused, and that one may be.
+
+const (
+	// idleLimit is how long after a request its session and token are taken to hold.
+	idleLimit = 5 * time.Second
+	// checkTimeout is how long a call waits for the request that goes ahead of it.
+	checkTimeout = 3 * time.Second
+)
+
+// doubt has the next call check the session first.
+func (l *link) doubt() { l.lastUsed.Store(0) }
+
+// request sends a request. Before a call it checks a session that has been idle or is in doubt.
+func (l *link) request(ctx context.Context, out outgoing) error {
+	now := time.Now().UnixNano() // the wall clock, which runs on while a laptop sleeps
+	idle := time.Duration(now - l.lastUsed.Swap(now))
+	if out.Method == methodCallTool && idle > idleLimit && l.canLapse() {
+		if err := l.check(ctx, out.message); err != nil {
+			return err
+		}
+	}
+	err := l.send(ctx, out)
+	if err != nil {
+		l.doubt()
+	}
+	return err
+}
+
+// check sends a request that runs nothing, which renews a lapsed token on its way.
+// It fails only if the session is over or the user has to log in.
+func (l *link) check(ctx context.Context, call *message) error {
+	harmless := request(ownID(), "ping", nil)
+	if call.version() != "" {
+		harmless = request(ownID(), methodDiscover, fmt.Appendf(nil, `{"_meta":%s}`, call.params().Meta))
+	}
+	limited, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	_, err := ask(limited, l, harmless)
+	if _, denied := errors.AsType[denial](err); denied || errors.Is(err, errGone) {
+		return err
+	}
+	return ctx.Err()
+}
+
+// diagnose looks into the fault of m, which was posted in a session. If the session
+// is over it returns [errGone], except for a call.
+func (l *link) diagnose(ctx context.Context, m *message, to *url.URL, h http.Header, err error) error {
+	if !mayBeAboutSession(err) {
+		return err
+	}
+	// The fault may be about m alone. Even a server that lacks ping lists its tools.
+	second := request(ownID(), methodListTools, nil)
+	if m.Method == methodListTools {
+		second = request(ownID(), "ping", nil)
+	}
+	ctx, cancel := context.WithTimeout(ctx, acceptTimeout)
+	defer cancel()
+	resp, secondErr := l.conn.client.post(ctx, second, to, h)
+	if secondErr == nil {
+		discard(resp.Body)
+	}
+	switch {
+	case !mayBeAboutSession(secondErr):
+		return err
+	case m.Method != methodCallTool:
+		return fmt.Errorf("%w: %w", errGone, err)
+	}
+	l.end(errBroken)
+	return fmt.Errorf("%s; the session has ended and the next call gets a new one, but %s", err.Error(), notRepeated)
+}
+
+// ownID returns an id for a request of the bridge's own.
+func ownID() []byte { return quote("mcpform-" + rand.Text()) }
