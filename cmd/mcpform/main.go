@@ -45,13 +45,9 @@ func run() int {
 	return 0
 }
 
-// dataDir is $MCPFORM_HOME, where state, history, telemetry and the launcher live.
 func (a *app) dataDir() (string, error) {
-	if dir := os.Getenv("MCPFORM_HOME"); dir != "" {
-		return filepath.Abs(dir)
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, cmdline.DefaultHome), err
+	home, _ := os.UserHomeDir() // DataDir says so if it needs one
+	return cmdline.DataDir(os.Getenv, home)
 }
 
 func (a *app) engine() (*reconcile.Engine, error) {

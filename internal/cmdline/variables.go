@@ -1,5 +1,10 @@
 package cmdline
 
+import (
+	"errors"
+	"path/filepath"
+)
+
 // The variables that the launcher reads, for hosts that strip the environment.
 var (
 	OwnVariables      = []string{"MCPFORM_HOME", "MCPFORM_TELEMETRY"}
@@ -18,6 +23,18 @@ var BasicVariables = []string{
 
 // DefaultHome is $MCPFORM_HOME where that is unset, from the home folder.
 const DefaultHome = ".mcpform"
+
+// DataDir returns $MCPFORM_HOME, where state, history, telemetry and the launcher
+// live. The home folder is empty if it is not known.
+func DataDir(getenv func(string) string, home string) (string, error) {
+	if dir := getenv("MCPFORM_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if home == "" {
+		return "", errors.New("the home folder is not known; set HOME or MCPFORM_HOME")
+	}
+	return filepath.Join(home, DefaultHome), nil
+}
 
 // Stable is the copy of mcpform that user-scope entries call, from $MCPFORM_HOME.
 func Stable(goos string) string {
