@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/runtime/serve"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -182,7 +183,7 @@ func TestADeleteTellsOfTheHostsOwnKeys(t *testing.T) {
 
 func TestTheLauncherNeverGuessesAUsersManifest(t *testing.T) {
 	r := newRig(t)
-	find := func() (string, error) { return r.engine().ManifestDir(schema.User, r.root, "cursor", "db") }
+	find := func() (string, error) { return serve.UserManifestDir(r.path("data"), "cursor", "db") }
 	for _, dir := range []string{"a", "b"} {
 		r.apply(r.manifest(dir, cursor+`, paths: cursor: "mcp.json"`, "db=1"))
 	}
@@ -292,7 +293,7 @@ func TestTheLauncherFindsItsManifestWhateverElseTheLedgerNames(t *testing.T) {
 	r := newRig(t)
 	r.apply(r.manifest("p", project, "db=1"))
 	r.write("p/mcpform.lock", r.read("p/mcpform.lock")+"entry x.json servers db db a-later-host 0 created\n")
-	dir, err := r.engine().ManifestDir(schema.Project, r.path("p/sub/dir"), "cursor", "db")
+	dir, err := serve.ProjectDir(r.path("p/sub/dir"), "cursor", "db")
 	r.must(err)
 	r.same(r.path("p"), dir)
 }

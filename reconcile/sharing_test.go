@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpform/mcpform/internal/runtime/serve"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -43,7 +44,7 @@ func TestAPathFromTheManifestsFolderHasOneOwner(t *testing.T) {
 	}
 	starts := func(want string) {
 		r.Helper()
-		dir, err := r.engine().ManifestDir(schema.User, r.root, "cursor", "s")
+		dir, err := serve.UserManifestDir(r.path("data"), "cursor", "s")
 		r.must(err)
 		r.same(r.path(want), dir)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -44,15 +43,7 @@ func (a *app) runHookCommand(ctx context.Context, spec *cmdline.Hook, project st
 	// The search starts where the session did: the agent may since have moved
 	// into another project, whose scripts are not this one's.
 	root := sync.OnceValues(func() (string, error) {
-		start, err := filepath.Abs(project)
-		if err != nil {
-			return "", err
-		}
-		e, err := a.engine()
-		if err != nil {
-			return "", err
-		}
-		return e.ManifestDir(spec.Scope, start, spec.Host, spec.Connector)
+		return serve.ManifestDir(cmdline.Serve{Scope: string(spec.Scope), Host: spec.Host, Connector: spec.Connector}, project, a.dataDir)
 	})
 	return serve.Output(ctx, cmdline.Serve{Connector: spec.Connector, Command: spec.Command, Cwd: spec.Dir}, serve.Config{
 		Stdin: bytes.NewReader(input), Environ: os.Environ(), DataDir: a.dataDir, Root: root,

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/reconcile"
-	"github.com/mcpform/mcpform/schema"
 )
 
 func main() { os.Exit(run()) }
@@ -64,17 +62,4 @@ func (a *app) engine() (*reconcile.Engine, error) {
 	}
 	e.Executable, err = os.Executable()
 	return e, err
-}
-
-// manifestDir is what {dir:root} stands for in a launcher's command line.
-func (a *app) manifestDir(spec cmdline.Serve) (string, error) {
-	dir, err := filepath.Abs(spec.Root)
-	if spec.Root != "" || err != nil {
-		return dir, err
-	}
-	e, err := a.engine()
-	if err != nil {
-		return "", err
-	}
-	return e.ManifestDir(schema.Scope(spec.Scope), dir, spec.Host, spec.Connector)
 }

@@ -32,7 +32,7 @@ references, fetches secrets, hides tools, and guards, limits and counts calls.
 				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 				Environ: os.Environ(),
 				DataDir: a.dataDir,
-				Root:    sync.OnceValues(func() (string, error) { return a.manifestDir(spec) }),
+				Root:    sync.OnceValues(func() (string, error) { return serve.ManifestDir(spec, "", a.dataDir) }),
 			})
 			if err != nil {
 				return fmt.Errorf("mcpform serve: connector %q: %w", spec.Connector, err)
