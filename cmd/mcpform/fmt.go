@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/internal/author/manifest"
+	"github.com/mcpform/mcpform/internal/paths"
 )
 
 func (a *app) fmtCommand() *cobra.Command {
@@ -26,24 +27,16 @@ func (a *app) format(check bool) error {
 	if err != nil {
 		return err
 	}
-	changed, err := schema.Format(files)
-	if err != nil {
-		return err
-	}
 	e, err := a.engine()
 	if err != nil {
 		return err
 	}
-	for _, f := range changed {
-		if !check {
-			if err := e.Replace(f.File, f.Text); err != nil {
-				return err
-			}
-		}
-		fmt.Fprintln(a.stdout, shortPath(nearPath(f.File)))
+	changed, err := manifest.Format(e, files, !check)
+	for _, file := range changed {
+		fmt.Fprintln(a.stdout, shortPath(paths.Near(file)))
 	}
 	if check && len(changed) > 0 {
 		return outOfSync
 	}
-	return nil
+	return err
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/internal/author/importer"
+	"github.com/mcpform/mcpform/internal/author/manifest"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
@@ -30,7 +31,8 @@ func (a *app) importCommand() *cobra.Command {
 		Long: `Read the detected hosts' files and print one manifest for their servers.
 Applying it adopts the entries and changes no byte. An entry for which that would
 not hold, or that holds a literal credential, is listed and stays unmanaged.`,
-		Example: "  mcpform import --out mcpform.cue\n  mcpform import --scope project --out mcpform.cue\n  mcpform import --connector db --host cursor",
+		Example: "  mcpform import --out mcpform.cue\n  mcpform import --scope project --out mcpform.cue\n" +
+			"  mcpform import --connector db --host cursor",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return errors.New("import takes no argument; name a host with --host, and the new manifest with --out")
@@ -43,7 +45,8 @@ not hold, or that holds a literal credential, is listed and stays unmanaged.`,
 	f.StringVar(&flags.out, "out", "", "write the manifest to a new `FILE`, not to standard output")
 	scopeFlag(cmd, &flags.scope)
 	hostFlag(cmd, &flags.hosts, "read the host with this `ID` and not the detected ones; repeatable")
-	f.BoolVar(&flags.storeSecrets, "store-secrets", false, "move literal credentials to the keystore; the next apply takes them out of the hosts' files")
+	f.BoolVar(&flags.storeSecrets, "store-secrets", false,
+		"move literal credentials to the keystore; the next apply takes them out of the hosts' files")
 	f.BoolVar(&flags.rewrite, "rewrite", false, "also take the entries that the next apply would spell another way")
 	f.StringVar(&flags.connector, "connector", "", "print only the connector with this `ID`, to pull a hand edit back in")
 	_ = cmd.RegisterFlagCompletionFunc("connector", a.completeConnectors) // it fails only for an unknown flag
@@ -70,7 +73,12 @@ func (a *app) importServers(ctx context.Context, flags *importFlags) error {
 		a.printImport(result, nil, "")
 		return nothingImported(flags, len(result.Left) > 0)
 	case flags.out != "":
-		return a.saveImport(ctx, e, result, flags.out)
+		stored, err := result.Save(ctx, e, flags.out, a.warn)
+		if err == nil {
+			const next = `Wrote %s. Run "%s" to adopt the entries.`
+			a.printImport(result, stored, fmt.Sprintf(next, paths.Near(flags.out), commandFor("apply", flags.out)))
+		}
+		return err
 	}
 	_, err = a.stdout.Write(result.Text)
 	if flags.connector != "" {
@@ -82,7 +90,9 @@ func (a *app) importServers(ctx context.Context, flags *importFlags) error {
 }
 
 // readServers offers the keystore for literal credentials, at a terminal and where there is one.
-func (a *app) readServers(ctx context.Context, e *reconcile.Engine, opts importer.Options, flags *importFlags) (*importer.Result, error) {
+func (a *app) readServers(
+	ctx context.Context, e *reconcile.Engine, opts importer.Options, flags *importFlags,
+) (*importer.Result, error) {
 	keystore := secrets.NewStore(e.DataDir)
 	if !flags.storeSecrets {
 		result, err := importer.Run(ctx, e, opts)
@@ -93,7 +103,9 @@ func (a *app) readServers(ctx context.Context, e *reconcile.Engine, opts importe
 			a.warn("literal credentials stay where they are, since there is no keystore to move them to")
 			return result, nil
 		}
-		if !a.confirm(fmt.Sprintf("Found literal credentials in %s. Move them to the keystore?", count(result.Movable, "server"))) {
+		found := "Found literal credentials in " + count(result.Movable, "server")
+		agreed := a.confirm(found + ". Move them to the keystore?")
+		if !agreed {
 			return result, nil
 		}
 	}
@@ -105,26 +117,6 @@ func (a *app) readServers(ctx context.Context, e *reconcile.Engine, opts importe
 	return result, err
 }
 
-func (a *app) saveImport(ctx context.Context, e *reconcile.Engine, result *importer.Result, out string) error {
-	// In this order, a failure leaves no manifest that names a missing secret.
-	stored, err := result.Store(ctx, secrets.NewStore(e.DataDir))
-	if err != nil {
-		return err
-	}
-	if err := createManifest(out, result.Text); err != nil {
-		return err
-	}
-	m, err := a.begin(ctx, e, out)
-	if err == nil {
-		err = result.Record(ctx, e, m)
-	}
-	if err != nil {
-		return fmt.Errorf(`%s is written, but its entries are not recorded, so apply will need --adopt: %w`, nearPath(out), err)
-	}
-	a.printImport(result, stored, fmt.Sprintf(`Wrote %s. Run "%s" to adopt the entries.`, nearPath(out), commandFor("apply", out)))
-	return nil
-}
-
 func (a *app) importOptions(e *reconcile.Engine, flags *importFlags) (opts importer.Options, err error) {
 	switch {
 	case flags.connector != "" && (flags.out != "" || flags.storeSecrets):
@@ -132,18 +124,19 @@ func (a *app) importOptions(e *reconcile.Engine, flags *importFlags) (opts impor
 	case flags.connector == "" && len(a.files) > 0:
 		return opts, errors.New("import makes a new manifest; name it with --out, not with -f")
 	case flags.connector == "" && flags.out == "" && (flags.storeSecrets || flags.rewrite):
-		return opts, errors.New("--store-secrets and --rewrite record entries as the new manifest's, so they need its file; add --out mcpform.cue")
+		return opts, errors.New("--store-secrets and --rewrite record entries as the new manifest's, " +
+			"so they need its file; add --out mcpform.cue")
 	}
-	path, err := filepath.Abs("mcpform.cue")
-	if flags.out != "" {
-		path, err = newManifestPath(flags.out)
-		flags.out = path
-	}
+	path, err := importPath(flags.out)
 	if err != nil {
 		return opts, err
 	}
+	if flags.out != "" {
+		flags.out = path
+	}
 	opts = importer.Options{Hosts: flags.hosts, Rewrite: flags.rewrite || flags.connector != "", Connector: flags.connector}
-	if opts.Manifest, err = newManifest(e, path, flags.scope, flags.hosts); err != nil {
+	opts.Manifest, err = manifest.New(e, path, schema.Scope(flags.scope), flags.hosts)
+	if err != nil {
 		return opts, err
 	}
 	if flags.out == "" && opts.Manifest.Scope == schema.Project {
@@ -162,21 +155,22 @@ func (a *app) importOptions(e *reconcile.Engine, flags *importFlags) (opts impor
 	return opts, nil
 }
 
-// newManifestPath refuses a name before any secret is stored for its sake.
-func newManifestPath(out string) (string, error) {
-	if info, err := os.Stat(out); err == nil && info.IsDir() {
-		out = filepath.Join(out, "mcpform.cue")
+// importPath returns where the manifest will be. It refuses a name before any secret is stored for its sake.
+func importPath(out string) (string, error) {
+	if out == "" {
+		return filepath.Abs(manifest.DefaultName)
 	}
-	if filepath.Ext(out) != ".cue" {
+	const others = `name another file, or print one entry for it with "mcpform import --connector ID"`
+	path, err := manifest.NewPath(out)
+	switch {
+	case errors.Is(err, manifest.ErrNotCUE):
 		return "", errors.New("import writes CUE; give --out a folder, or a name that ends in .cue")
+	case errors.Is(err, manifest.ErrExists):
+		return "", fmt.Errorf("%w; delete it to import afresh, %s", err, others)
+	case errors.Is(err, manifest.ErrHidden):
+		return "", fmt.Errorf("%w; %s", err, others)
 	}
-	if _, err := os.Lstat(out); err == nil {
-		return "", fmt.Errorf(`%s already exists; delete it to import afresh, name another file, or print one entry for it with "mcpform import --connector ID"`, out)
-	}
-	if other, hides := schema.Competitor(out); hides {
-		return "", fmt.Errorf(`%s is this folder's manifest already; name another file, or print one entry for it with "mcpform import --connector ID"`, other)
-	}
-	return filepath.Abs(out)
+	return path, err
 }
 
 func nothingImported(flags *importFlags, someLeft bool) error {

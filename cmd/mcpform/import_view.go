@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/mcpform/mcpform/internal/author/importer"
@@ -40,7 +39,8 @@ func (a *app) printImport(r *importer.Result, stored []string, next string) {
 		if len(stored) > 0 {
 			p.paragraph(term.Plain, "", "Stored in the keystore: "+strings.Join(stored, ", ")+".")
 		}
-		p.paragraph(term.Plain, "", fmt.Sprintf("Imported %s from %s.", count(len(r.Connectors), "connector"), strings.Join(r.Hosts, ", ")))
+		imported := count(len(r.Connectors), "connector")
+		p.paragraph(term.Plain, "", "Imported "+imported+" from "+strings.Join(r.Hosts, ", ")+".")
 		p.line(term.Safe(next))
 	}
 	_ = p.Flush() // the work is done, whether or not this can be said

@@ -5,38 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/author/manifest"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/schema"
 )
-
-const starterConnectors = `connectors: {
-	// An example to replace with your own.
-	memory: server: {
-		transport: "stdio"
-		command:   "npx"
-		args: ["-y", "@modelcontextprotocol/server-memory"]
-		// env: API_KEY: "${env:API_KEY}"    read at launch, or "${secret:API_KEY}" from the keystore
-	}
-
-	// docs: server: {
-	// 	transport: "http"
-	// 	url:       "https://mcp.example.com/mcp"
-	// 	auth: {type: "bearerEnv", bearerEnvVar: "DOCS_TOKEN"}
-	// }
-}
-`
-
-const starterForProjects = `// Unwrapped entries work in a clone that does not have mcpform.
-connectors: [string]: server: wrapForTelemetry: *false | bool
-
-`
 
 func (a *app) initCommand() *cobra.Command {
 	var scope string
@@ -44,9 +20,10 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a starter manifest",
-		Long:  "Write mcpform.cue in this folder, or where -f says, for the hosts that are detected.\nAn existing manifest is never overwritten.",
-		Args:  noArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.writeStarter(cmd.Context(), scope, ids) },
+		Long: "Write mcpform.cue in this folder, or where -f says, for the hosts that are detected.\n" +
+			"An existing manifest is never overwritten.",
+		Args: noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.writeStarter(cmd.Context(), scope, ids) },
 	}
 	scopeFlag(cmd, &scope)
 	hostFlag(cmd, &ids, "list the host with this `ID` and not the detected ones; repeatable")
@@ -54,53 +31,48 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) writeStarter(ctx context.Context, scope string, ids []string) error {
-	path, err := filepath.Abs(cmp.Or(append(a.files, "mcpform.cue")...))
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() || filepath.Ext(path) == "" {
-		path = filepath.Join(path, "mcpform.cue")
-	}
-	if filepath.Ext(path) != ".cue" {
+	path, err := manifest.NewPath(cmp.Or(append(a.files, manifest.DefaultName)...))
+	if errors.Is(err, manifest.ErrNotCUE) {
 		return errors.New("init writes CUE; give -f a folder, or a name that ends in .cue")
+	} else if err != nil {
+		return fmt.Errorf("%w; edit it, or name another file", err)
 	}
 	e, err := a.engine()
 	if err != nil {
 		return err
 	}
-	head, err := newManifest(e, path, scope, ids)
+	head, err := manifest.New(e, path, schema.Scope(scope), ids)
 	if err != nil {
 		return err
 	}
+	head.Hosts = ids
 	if len(ids) == 0 {
-		ids = a.starterHosts(e.Machine, head.Scope)
-	}
-
-	for i, id := range ids {
-		ids[i] = strconv.Quote(id)
-	}
-	text := fmt.Sprintf("name:  %q\nscope: %q\nhosts: [%s]\n\n", head.Name, head.Scope, strings.Join(ids, ", "))
-	if head.Scope == schema.Project {
-		text += starterForProjects
-	}
-	if err := createManifest(path, []byte(text+starterConnectors)); err != nil {
-		return err
-	}
-	fmt.Fprintf(a.stderr, "Wrote %s. Put your connectors in it, then run \"%s\".\n", shortPath(nearPath(path)), commandFor("plan", path))
-	_, err = a.begin(ctx, e, path)
-	return err
-}
-
-func (a *app) starterHosts(machine hosts.Machine, scope schema.Scope) []string {
-	var ids []string
-	for _, h := range hosts.All() {
-		if len(h.In(scope).Paths) > 0 && machine.Detects(h) {
-			ids = append(ids, h.ID)
+		var detected bool
+		head.Hosts, detected = manifest.StarterHosts(e.Machine, head.Scope)
+		if !detected {
+			fmt.Fprintf(a.stderr, "No host was detected, so the manifest lists %s. \"mcpform hosts\" shows the others.\n",
+				head.Hosts[0])
 		}
 	}
-	if len(ids) == 0 {
-		ids = hosts.IDs()[:1]
-		fmt.Fprintf(a.stderr, "No host was detected, so the manifest lists %s. \"mcpform hosts\" shows the others.\n", ids[0])
+	if _, err := manifest.Create(ctx, e, path, manifest.Starter(&head), a.warn); err != nil {
+		return err
 	}
-	return ids
+	fmt.Fprintf(a.stderr, "Wrote %s. Put your connectors in it, then run \"%s\".\n",
+		shortPath(paths.Near(path)), commandFor("plan", path))
+	return nil
+}
+
+func scopeFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVar(into, "scope", "",
+		"the `SCOPE`: user, the default, for your own hosts' files, or project for those of the manifest's folder")
+	scopes := cobra.FixedCompletions([]string{"user", "project"}, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("scope", scopes) // the flag exists
+}
+
+// commandFor spells a command for the manifest at path.
+func commandFor(command, path string) string {
+	if paths.Near(path) != manifest.DefaultName {
+		command += " -f " + shellquote.Join(paths.Near(path))
+	}
+	return "mcpform " + command
 }

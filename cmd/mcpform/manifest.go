@@ -2,12 +2,11 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
-	"github.com/mcpform/mcpform/reconcile"
-
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/author/manifest"
+	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -17,7 +16,7 @@ func (a *app) loadManifest() (*schema.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return schema.Load(files, schema.Options{Hosts: hosts.IDs(), Tags: a.tags})
+	return manifest.Load(files, a.tags)
 }
 
 func (a *app) manifestFiles() ([]string, error) {
@@ -32,15 +31,8 @@ func (a *app) manifestFiles() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Dotfiles keep to ~/.config on every OS, so it comes before the OS's own folder.
-	xdg, _ := machine.Resolve(hosts.Path{Template: "$XDG"}, "")
-	native, _ := machine.Resolve(hosts.Path{Template: "$APP"}, "")
-	files, err := schema.Find(dir, xdg, native)
-	if errors.Is(err, schema.ErrNoManifest) {
-		return nil, fmt.Errorf("%w: there is no mcpform.cue in this folder, above it or in %s; run \"mcpform init\", or name one with -f",
-			err, machine.Join(xdg, "mcpform"))
-	}
-	return files, err
+	file, err := manifest.Find(machine, dir)
+	return []string{file}, err
 }
 
 // open loads the manifest, for a command that goes on to the hosts' files.
@@ -66,7 +58,8 @@ func (a *app) openHistory() (*reconcile.Engine, *schema.Manifest, error) {
 	}
 	named, _ := a.manifestFiles() // both have just worked
 	files, _ := schema.Files(named)
-	if m = e.Recall(files, a.tags); m == nil {
+	m = e.Recall(files, a.tags)
+	if m == nil {
 		return nil, nil, faults
 	}
 	a.warn(`the manifest has faults, which "mcpform validate" lists; going by its last apply`)

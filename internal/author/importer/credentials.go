@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,12 +37,9 @@ func (im *importer) removeCredentials(ctx context.Context, c *candidate) error {
 	const holds = "it holds what looks like a literal credential in "
 	values := make([]string, len(places))
 	for i, place := range places {
-		if values[i] = movable(&c.Server, place); values[i] == "" {
-			fix := ", which the keystore cannot supply; declare the connector by hand with ${env:NAME} there, set that variable"
-			if place.Field == "env" && c.Server.Transport == schema.Stdio {
-				fix = ", which import cannot move as a whole; declare the connector by hand with ${secret:NAME} for it, store that secret"
-			}
-			c.left = holds + place.String() + fix + `, and run "mcpform apply --adopt" with its id`
+		values[i] = movable(&c.Server, place)
+		if values[i] == "" {
+			c.left = holds + place.String() + byHand(&c.Server, place) + `, and run "mcpform apply --adopt" with its id`
 			return nil
 		}
 	}
@@ -75,6 +71,15 @@ func (im *importer) removeCredentials(ctx context.Context, c *candidate) error {
 		}
 	}
 	return nil
+}
+
+// byHand says why a credential cannot be moved, and what to do instead.
+func byHand(s *schema.Server, place render.Place) string {
+	if place.Field == "env" && s.Transport == schema.Stdio {
+		return ", which import cannot move as a whole; " +
+			"declare the connector by hand with ${secret:NAME} for it, store that secret"
+	}
+	return ", which the keystore cannot supply; declare the connector by hand with ${env:NAME} there, set that variable"
 }
 
 // movable returns the value at a place if a secret can stand for it: a whole
@@ -127,19 +132,4 @@ func (im *importer) nameSecret(ctx context.Context, wanted []string, value strin
 func identifier(name string) string {
 	parts := regexp.MustCompile(`[A-Z0-9]+`).FindAllString(strings.ToUpper(name), -1)
 	return cmp.Or(strings.Join(parts, "_"), "SERVER")
-}
-
-// Store puts the moved credentials in the keystore, and returns their names.
-func (r *Result) Store(ctx context.Context, keystore Keystore) ([]string, error) {
-	moved := map[string]string{}
-	for _, c := range r.taken {
-		maps.Copy(moved, c.moved)
-	}
-	names := slices.Sorted(maps.Keys(moved))
-	for _, name := range names {
-		if err := keystore.Set(ctx, name, moved[name]); err != nil {
-			return nil, fmt.Errorf("secret %s was not stored: %w", name, err)
-		}
-	}
-	return names, nil
 }

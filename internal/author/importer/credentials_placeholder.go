@@ -50,5 +50,6 @@ func (im *importer) offerVariables(c *candidate) (left string) {
 
 // isDeliberate reports whether a manifest wrote the entry, and so meant its text as it is.
 func (im *importer) isDeliberate(c *candidate) bool {
-	return im.declared != nil || render.IsLauncher(render.ReadAsHost(c.entry.Value, c.file.Target, im.Manifest.Scope).Server.Args)
+	started := render.ReadAsHost(c.entry.Value, c.file.Target, im.Manifest.Scope)
+	return im.declared != nil || render.IsLauncher(started.Server.Args)
 }

@@ -38,12 +38,12 @@ func (im *importer) lookElsewhere(e *reconcile.Engine, files []*reconcile.Live) 
 				if err != nil {
 					return nil, err
 				}
-				files[i], im.paths[h.ID] = found[0], im.spellFile(path, e.Machine)
+				files[i], im.paths[h.ID] = found[0], im.shortPath(path, e.Machine)
 				continue
 			}
 			for _, entry := range entries {
-				text := fmt.Sprintf("it is in %s, and mcpform keeps this host's servers in %s; move it there and import again",
-					im.spellFile(path, e.Machine), im.spellFile(files[i].Path, e.Machine))
+				const misplaced = "it is in %s, and mcpform keeps this host's servers in %s; move it there and import again"
+				text := fmt.Sprintf(misplaced, im.shortPath(path, e.Machine), im.shortPath(files[i].Path, e.Machine))
 				im.Left = append(im.Left, Note{Host: h.ID, Name: entry.Name, Text: text})
 			}
 		}
@@ -53,15 +53,17 @@ func (im *importer) lookElsewhere(e *reconcile.Engine, files []*reconcile.Live) 
 
 // inScope reports whether a further place is a layer of the scope's own settings.
 func (im *importer) inScope(other hosts.Other) bool {
-	return slices.Contains(other.Root, "$PROJECT") || other.Effect == hosts.Merges && other.Path.InProject() == (im.Manifest.Scope == schema.Project)
+	return slices.Contains(other.Root, "$PROJECT") ||
+		other.Effect == hosts.Merges && other.Path.InProject() == (im.Manifest.Scope == schema.Project)
 }
 
-// spellFile starts a path at the project's root or at "~", if it can.
-func (im *importer) spellFile(path string, machine hosts.Machine) string {
-	if rel, err := filepath.Rel(im.Manifest.Dir, path); err == nil && filepath.IsLocal(rel) && im.Manifest.Scope == schema.Project {
+// shortPath starts a path at the project's root or at "~", if it can.
+func (im *importer) shortPath(path string, machine hosts.Machine) ref.Text {
+	inProject := im.Manifest.Scope == schema.Project
+	if rel, err := filepath.Rel(im.Manifest.Dir, path); err == nil && filepath.IsLocal(rel) && inProject {
 		path = filepath.ToSlash(rel)
 	} else if rel, err := filepath.Rel(machine.Home, path); err == nil && filepath.IsLocal(rel) {
 		path = "~/" + filepath.ToSlash(rel)
 	}
-	return ref.Plain(path).String()
+	return ref.Plain(path)
 }

@@ -5,6 +5,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,13 +14,12 @@ import (
 
 	"github.com/mcpform/mcpform/internal/parallel"
 
-	"github.com/hashicorp/go-multierror"
-
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
 )
 
 // Options say what to import.
@@ -61,7 +61,8 @@ type Result struct {
 	// Movable counts the entries in Left that only lacked [Options.Keystore].
 	Movable int
 
-	taken []*candidate
+	taken    []*candidate
+	keystore Keystore
 }
 
 // candidate is one entry of one file.
@@ -102,15 +103,19 @@ type importer struct {
 	// values holds what each secret's name stands for, in the keystore or once it is stored.
 	values map[string]string
 	// paths holds the files that are not in their host's usual place.
-	paths map[string]string
+	paths map[string]ref.Text
 	// verdicts holds what the schema made of each connector's text, which most hosts share.
 	verdicts map[string]verdict
 }
 
 // Run reads the hosts' files. It writes nothing.
 func Run(ctx context.Context, e *reconcile.Engine, opts Options) (*Result, error) {
-	im := &importer{Options: opts, secrets: map[string]schema.SecretSource{}, values: map[string]string{}, paths: map[string]string{}, verdicts: map[string]verdict{}}
-	if im.declared, _ = opts.Manifest.Connector(opts.Connector); im.declared == nil && len(opts.Hosts) > 0 {
+	im := &importer{
+		Options: opts, secrets: map[string]schema.SecretSource{}, values: map[string]string{},
+		paths: map[string]ref.Text{}, verdicts: map[string]verdict{},
+	}
+	im.declared, _ = opts.Manifest.Connector(opts.Connector)
+	if im.declared == nil && len(opts.Hosts) > 0 {
 		im.Manifest.Hosts = opts.Hosts
 	}
 	for _, id := range opts.Hosts {
@@ -122,33 +127,42 @@ func Run(ctx context.Context, e *reconcile.Engine, opts Options) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	if files, err = im.lookElsewhere(e, files); err != nil {
+	files, err = im.lookElsewhere(e, files)
+	if err != nil {
 		return nil, err
 	}
 	all, err := im.judge(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	if err := im.write(files, all); err != nil {
-		return nil, err
-	}
+	im.taken, im.keystore = taken(all), opts.Keystore
+	im.Result.Hosts = im.listHosts(files)
 	for _, c := range all {
+		im.addNotes(c)
+	}
+	if len(im.Result.Hosts) > 0 {
+		im.Text, err = im.write(files, all)
+	}
+	return &im.Result, err
+}
+
+func (im *importer) addNotes(c *candidate) {
+	add := func(list *[]Note, text string) {
 		for _, h := range c.file.Hosts {
-			note := func(list *[]Note, text string) {
-				if text != "" {
-					*list = append(*list, Note{Host: h.ID, Name: c.entry.Name, Text: text})
-				}
-			}
-			if note(&im.Left, c.left); c.left == "" {
-				note(&im.Rewritten, c.rewritten)
-				note(&im.Partial, strings.Join(c.hostKeys, ", "))
-				if c.staysOff() {
-					note(&im.Off, "it is off by "+c.switchedBy)
-				}
+			if text != "" {
+				*list = append(*list, Note{Host: h.ID, Name: c.entry.Name, Text: text})
 			}
 		}
 	}
-	return &im.Result, nil
+	if c.left != "" {
+		add(&im.Left, c.left)
+		return
+	}
+	add(&im.Rewritten, c.rewritten)
+	add(&im.Partial, strings.Join(c.hostKeys, ", "))
+	if c.staysOff() {
+		add(&im.Off, "it is off by "+c.switchedBy)
+	}
 }
 
 func (im *importer) files(e *reconcile.Engine) ([]*reconcile.Live, error) {
@@ -157,21 +171,18 @@ func (im *importer) files(e *reconcile.Engine) ([]*reconcile.Live, error) {
 		m.Hosts = projectHosts(e.Machine, m.Dir)
 	}
 	files, err := e.Live(&m, im.Options.Hosts)
-	var errs *multierror.Error
+	errs := []error{err}
 	for _, file := range files {
 		if file.Err != nil && im.reads(file) {
-			errs = multierror.Append(errs, fmt.Errorf("%w; repair the file, or name the other hosts with --host", file.Err))
+			errs = append(errs, fmt.Errorf("%w; repair the file, or name the other hosts with --host", file.Err))
 		}
 	}
-	if err == nil {
-		err = errs.ErrorOrNil()
-	}
-	return files, err
+	return files, errors.Join(errs...)
 }
 
 func (im *importer) reads(file *reconcile.Live) bool {
-	named := im.Options.Hosts
-	return len(named) == 0 || slices.ContainsFunc(file.Hosts, func(h *hosts.Host) bool { return slices.Contains(named, h.ID) })
+	isNamed := func(h *hosts.Host) bool { return slices.Contains(im.Options.Hosts, h.ID) }
+	return len(im.Options.Hosts) == 0 || slices.ContainsFunc(file.Hosts, isNamed)
 }
 
 // InProject reports whether the project in dir has servers of its own.
@@ -179,7 +190,8 @@ func InProject(e *reconcile.Engine, dir string) bool {
 	if paths.Same(dir, e.Machine.Home) {
 		return false
 	}
-	files, _ := e.Live(&schema.Manifest{Scope: schema.Project, Dir: dir, Hosts: projectHosts(e.Machine, dir)}, nil) // its own import would say why
+	project := &schema.Manifest{Scope: schema.Project, Dir: dir, Hosts: projectHosts(e.Machine, dir)}
+	files, _ := e.Live(project, nil) // its own import would say why
 	return slices.ContainsFunc(files, func(file *reconcile.Live) bool { return len(file.Entries) > 0 })
 }
 
@@ -204,7 +216,7 @@ func (im *importer) judge(ctx context.Context, files []*reconcile.Live) ([]*cand
 	// In turn, since the first entry to want a secret's name gets it.
 	for _, found := range byFile {
 		for _, c := range found {
-			if err := im.spell(ctx, c); err != nil {
+			if err := im.prepare(ctx, c); err != nil {
 				return nil, err
 			}
 		}
@@ -222,23 +234,31 @@ func (im *importer) read(file *reconcile.Live) []*candidate {
 	var found []*candidate
 	switches := im.findSwitches(file)
 	for _, entry := range file.Entries {
-		if im.Connector == "" || entry.Name == im.Connector && im.reads(file) {
-			c := &candidate{file: file, entry: entry, Reading: render.Read(entry.Value, file.Target, im.Manifest.Scope)}
-			c.left, c.credentials = c.Problem, c.Credentials()
-			if im.declared == nil { // for a declared connector, only edits of its entries count
-				switches.apply(c)
-			}
-			if im.declared == nil && c.Guarded {
-				c.left = "it has guards, and import does not carry hooks over; declare the connector with its hooks by hand"
-			}
-			found = append(found, c)
+		if im.Connector != "" && (entry.Name != im.Connector || !im.reads(file)) {
+			continue
+		}
+		c := &candidate{file: file, entry: entry, Reading: render.Read(entry.Value, file.Target, im.Manifest.Scope)}
+		c.left, c.credentials = c.Problem, c.Credentials()
+		found = append(found, c)
+		switches.applyEntry(c)
+		if im.declared != nil {
+			continue // for a declared connector, only edits of its entries count
+		}
+		wasOn := c.Server.Enabled
+		switches.applySettings(c)
+		switch {
+		case c.Guarded:
+			c.left = "it has guards, and import does not carry hooks over; declare the connector with its hooks by hand"
+		case wasOn && !c.Server.Enabled && im.Manifest.Scope == schema.Project:
+			// On a clone the entry would still start, while the manifest called it off.
+			c.left = "it is off by " + c.switchedBy + ", which may hold for you alone; declare it by hand, on or off"
 		}
 	}
 	return found
 }
 
-// spell gives a candidate its value, or the reason that it is left.
-func (im *importer) spell(ctx context.Context, c *candidate) error {
+// prepare gives a candidate its value, or the reason that it is left.
+func (im *importer) prepare(ctx context.Context, c *candidate) error {
 	if c.left == "" {
 		if err := im.removeCredentials(ctx, c); err != nil {
 			return err
@@ -258,7 +278,7 @@ func (im *importer) claimSecrets(c *candidate) (left string) {
 	for _, name := range c.Server.SecretNames() {
 		source, known := im.secrets[name]
 		mine := c.Secrets[name]
-		if known && !words(source.Command).Equal(words(mine.Command)) {
+		if known && !slices.EqualFunc(source.Command, mine.Command, slices.Equal) {
 			return fmt.Sprintf("another entry takes the secret %s from elsewhere; give it one source", name)
 		}
 		mine.ForwardEnv = slices.Compact(slices.Sorted(slices.Values(slices.Concat(source.ForwardEnv, mine.ForwardEnv))))
@@ -270,17 +290,4 @@ func (im *importer) claimSecrets(c *candidate) (left string) {
 // taken returns the candidates that are still in.
 func taken(all []*candidate) []*candidate {
 	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.left != "" })
-}
-
-// Record lets the next apply of m, the imported manifest as it was saved, change
-// the entries in Rewritten without a conflict.
-func (r *Result) Record(ctx context.Context, e *reconcile.Engine, m *schema.Manifest) error {
-	if len(r.Rewritten) == 0 {
-		return nil
-	}
-	read := map[[2]string]bool{}
-	for _, c := range r.taken {
-		read[[2]string{c.entry.Name, c.entry.Fingerprint}] = true
-	}
-	return e.RecordImport(ctx, m, func(name, fingerprint string) bool { return read[[2]string{name, fingerprint}] })
 }

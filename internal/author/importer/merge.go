@@ -5,25 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpform/mcpform/internal/author/manifest"
 	"github.com/mcpform/mcpform/render/edit"
-	"github.com/mcpform/mcpform/schema"
 )
-
-// connector is the entries of one name, merged.
-type connector struct {
-	id     string
-	hosts  []string
-	server edit.Value
-	// platforms holds each host's override, as {server: {...}}.
-	platforms edit.Value
-	hooks     edit.Value
-	// closed is set if a host that is added to the manifest later must not get it.
-	closed bool
-}
 
 // merge gives a connector the server that does for the most hosts, and the others
 // an override each.
-func (im *importer) merge(group []*candidate) (connector, error) {
+func (im *importer) merge(group []*candidate) (manifest.Connector, error) {
 	var best *candidate
 	var served []*candidate
 	for i, c := range group {
@@ -32,7 +20,7 @@ func (im *importer) merge(group []*candidate) (connector, error) {
 		}
 		list, err := im.servedBy(c, group)
 		if err != nil {
-			return connector{}, err
+			return manifest.Connector{}, err
 		}
 		if len(list) > len(served) {
 			best, served = c, list
@@ -52,19 +40,21 @@ func (im *importer) merge(group []*candidate) (connector, error) {
 }
 
 // newConnector returns the connector that gives each host its server, starting from base.
-func newConnector(id string, base edit.Value, servers []edit.Field) connector {
+func newConnector(id string, base edit.Value, servers []edit.Field) manifest.Connector {
 	// No override can take these away.
 	for _, key := range []string{"cwd", "auth", "timeoutMs"} {
-		if slices.ContainsFunc(servers, func(s edit.Field) bool { return inherits(key, base, s.Value) && s.Value.Get(key).Kind == edit.Absent }) {
+		lacks := func(s edit.Field) bool { return inherits(key, base, s.Value) && s.Value.Get(key).Kind == edit.Absent }
+		if slices.ContainsFunc(servers, lacks) {
 			base = base.With([]string{key}, edit.Value{})
 		}
 	}
-	c, platforms := connector{id: id, server: base}, newObject()
+	c := manifest.Connector{ID: id, Server: base}
 	for _, s := range servers {
-		c.hosts = append(c.hosts, s.Key)
-		platforms.set(s.Key, newObject().set("server", override(base, s.Value)).Value)
+		c.Hosts = append(c.Hosts, s.Key)
+		if differing := override(base, s.Value); len(differing.Fields) > 0 {
+			c.Overrides = append(c.Overrides, edit.Field{Key: s.Key, Value: differing})
+		}
 	}
-	c.platforms = platforms.Value
 	return c
 }
 
@@ -90,11 +80,9 @@ func (im *importer) servedBy(c *candidate, group []*candidate) ([]*candidate, er
 	return served, nil
 }
 
-func isStdio(server edit.Value) bool { return server.Get("transport").Text == string(schema.Stdio) }
-
 // inherits reports whether a server that overrides base keeps base's field.
 func inherits(key string, base, server edit.Value) bool {
-	return isStdio(base) == isStdio(server) || slices.Contains([]string{"tools", "timeoutMs", "enabled"}, key)
+	return manifest.IsStdio(base) == manifest.IsStdio(server) || slices.Contains([]string{"tools", "timeoutMs", "enabled"}, key)
 }
 
 // override returns the fields that turn base into want.

@@ -43,7 +43,8 @@ type twin struct {
 }
 
 func (im *importer) findSwitches(file *reconcile.Live) *switches {
-	s := &switches{importer: im, file: file, settings: settings.NewReader(file.Machine, im.Manifest.Dir), twins: map[string][]twin{}}
+	s := &switches{importer: im, file: file, twins: map[string][]twin{}}
+	s.settings = settings.NewReader(file.Machine, im.Manifest.Dir)
 	roots := map[string]edit.Value{}
 	for _, h := range file.Hosts {
 		for _, list := range h.OffLists() {
@@ -111,13 +112,19 @@ func readSettings(path string) edit.Value {
 	return root
 }
 
-// apply takes from a candidate's server whatever is off in its host.
-func (s *switches) apply(c *candidate) {
-	name := c.entry.Name
+// applyEntry takes from a candidate's server whatever its entry's own keys switch off.
+func (s *switches) applyEntry(c *candidate) {
 	for _, list := range s.inEntry {
 		if s.file.Section.Role(list.Key) == render.Foreign {
 			c.restrict(readList(list, c.entry.Value.Get(list.Key...), c), fmt.Sprintf("%q in its entry", list.Key[0]))
 		}
+	}
+}
+
+// applySettings takes from it whatever the host's other files and tables switch off.
+func (s *switches) applySettings(c *candidate) {
+	name := c.entry.Name
+	for _, list := range s.inEntry {
 		for _, t := range s.twins[name] {
 			c.restrict(readList(list, t.value.Get(list.Key...), c), s.place(list.Key, t.path))
 		}
@@ -135,7 +142,8 @@ func (s *switches) apply(c *candidate) {
 	for _, h := range s.file.Hosts {
 		for _, gate := range h.Gates {
 			inScope := gate.Scope == "" || gate.Scope == s.Manifest.Scope
-			shut := inScope && slices.ContainsFunc(gate.ShutBy, func(by hosts.Setting) bool { return s.settings.Holds(by, name) })
+			holds := func(by hosts.Setting) bool { return s.settings.Holds(by, name) }
+			shut := inScope && slices.ContainsFunc(gate.ShutBy, holds)
 			c.restrict(restriction{off: shut}, "the host's own settings")
 		}
 	}
@@ -146,7 +154,7 @@ func (s *switches) place(key []string, path string) string {
 	if i := slices.IndexFunc(key, func(k string) bool { return k == hosts.NameMark || k == hosts.FolderMark }); i >= 0 {
 		key = key[:i]
 	}
-	file := s.spellFile(path, s.file.Machine)
+	file := s.shortPath(path, s.file.Machine).String()
 	if len(key) == 0 {
 		return file
 	}
@@ -156,7 +164,8 @@ func (s *switches) place(key []string, path string) string {
 // restrict narrows the candidate's server, and notes the place that first did.
 func (c *candidate) restrict(r restriction, place string) {
 	if r.unclear {
-		c.left = cmp.Or(c.left, place+" may switch it or its tools off, in a way that no manifest can say; declare it by hand")
+		const unclear = " may switch it or its tools off, in a way that no manifest can say; declare it by hand"
+		c.left = cmp.Or(c.left, place+unclear)
 	}
 	server := &c.Server
 	tools, someLeft := r.narrow(server.Tools)

@@ -74,7 +74,7 @@ func (r *restriction) turn(patterns []string, on bool) {
 			r.except = append(r.except, pattern)
 			r.exclude = slices.DeleteFunc(r.exclude, func(earlier string) bool { return covers(pattern, earlier) })
 			// A manifest's exclude always wins, so it cannot have an exception.
-			r.unclear = r.unclear || slices.ContainsFunc(r.exclude, func(earlier string) bool { return covers(earlier, pattern) })
+			r.unclear = r.unclear || isCovered(pattern, r.exclude)
 		}
 	}
 }

@@ -197,7 +197,7 @@ func TestWhatIsOffInItsHostIsOffEverywhere(t *testing.T) {
 	}
 }
 
-func TestAProjectsServerIsOffByItsOwnOrTheUsersSettings(t *testing.T) {
+func TestAProjectsServerThatSettingsSwitchOffIsLeftAlone(t *testing.T) {
 	for file, text := range map[string]string{
 		"project/.claude/settings.local.json": `{"disabledMcpjsonServers": ["db"]}`,
 		"project/.claude/settings.json":       `{"permissions": {"deny": ["mcp__db__*"]}}`,
@@ -208,7 +208,7 @@ func TestAProjectsServerIsOffByItsOwnOrTheUsersSettings(t *testing.T) {
 		write(t, filepath.Join(h.Machine.Home, file), []byte(text))
 		r, err := importer.Run(t.Context(), h.Engine, h.options(schema.Project, "claude-code"))
 		must(t, err)
-		if got := gets(h.load(t, "mcpform.cue", r.Text), "codex"); got != disabled {
+		if got := gets(h.load(t, "mcpform.cue", r.Text), "codex"); got != "unmanaged" {
 			t.Errorf("%s: another host gets %q", file, got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpform/mcpform/internal/author/manifest"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
@@ -15,9 +16,9 @@ import (
 // pull returns the declared connector with the hand edits of the entries that
 // were read. An entry says less than a manifest, so only what differs from the
 // rendered one is taken, and only for the hosts that read it.
-func (im *importer) pull(files []*reconcile.Live) (connector, error) {
+func (im *importer) pull(files []*reconcile.Live) (manifest.Connector, error) {
 	d := im.declared
-	spell := func(s schema.Server, file *reconcile.Live) edit.Value {
+	valueOf := func(s schema.Server, file *reconcile.Live) edit.Value {
 		v, _ := im.serverValue(&candidate{file: file, Reading: render.Reading{Server: s}}) // it came from a manifest
 		return v
 	}
@@ -25,24 +26,26 @@ func (im *importer) pull(files []*reconcile.Live) (connector, error) {
 	only.Connectors = []schema.Connector{*d}
 	servers := map[string]edit.Value{}
 	for host, server := range d.Platforms {
-		servers[host] = spell(server, files[0])
+		servers[host] = valueOf(server, files[0])
 	}
 	var plain []edit.Value // the servers of the hosts without an override
 	for _, file := range files {
 		results, err := renderAll(&only, file)
 		if err != nil {
-			return connector{}, err
+			return manifest.Connector{}, err
 		}
-		was := spell(render.Read(results[d.ID].value, file.Target, only.Scope).Server, file)
+		was := valueOf(render.Read(results[d.ID].value, file.Target, only.Scope).Server, file)
 		read := slices.IndexFunc(im.taken, func(c *candidate) bool { return c.file == file })
 		for _, h := range file.Hosts {
 			server, meant := d.On(h.ID)
 			if !meant && read >= 0 && slices.Contains(im.Options.Hosts, h.ID) {
-				return connector{}, notDeclaredFor(d.ID, h.ID)
+				return manifest.Connector{}, notDeclaredFor(d.ID, h.ID)
 			} else if !meant {
 				continue
 			}
-			if servers[h.ID] = spell(server, file); read >= 0 {
+			servers[h.ID] = valueOf(server, file)
+			// A disabled connector that has no entry here has no edits either.
+			if read >= 0 && (server.Enabled || results[d.ID].fingerprint != "") {
 				servers[h.ID] = editedServer(servers[h.ID], was, im.taken[read].value)
 			}
 			if _, own := d.Platforms[h.ID]; !own {
@@ -50,7 +53,7 @@ func (im *importer) pull(files []*reconcile.Live) (connector, error) {
 			}
 		}
 	}
-	base := spell(d.Server, files[0])
+	base := valueOf(d.Server, files[0])
 	if len(plain) > 0 && !slices.ContainsFunc(plain, func(v edit.Value) bool { return !v.Equal(plain[0]) }) {
 		base = plain[0]
 	}
@@ -59,16 +62,17 @@ func (im *importer) pull(files []*reconcile.Live) (connector, error) {
 		list = append(list, edit.Field{Key: host, Value: servers[host]})
 	}
 	c := newConnector(d.ID, base, list)
-	c.hosts, c.hooks = d.Hosts, hooksValue(d.Hooks)
+	c.Hosts, c.Hooks = d.Hosts, d.Hooks
 	return c, nil
 }
 
 func notDeclaredFor(id, host string) error {
-	return fmt.Errorf(`the manifest does not give %q to %s; add that host to its "hosts", or see the entry with "mcpform import --host %[2]s"`, id, host)
+	return fmt.Errorf(`the manifest does not give %q to %s; add that host to its "hosts", `+
+		`or see the entry with "mcpform import --host %[2]s"`, id, host)
 }
 
 func editedServer(declared, was, now edit.Value) edit.Value {
-	if isStdio(was) != isStdio(now) {
+	if manifest.IsStdio(was) != manifest.IsStdio(now) {
 		return now
 	}
 	// An entry reads the same for a bearer header as for auth, so an edit of one replaces both.
@@ -95,15 +99,4 @@ func edited(declared, was, now edit.Value) edit.Value {
 		declared = declared.With([]string{f.Key}, edited(declared.Get(f.Key), was.Get(f.Key), now.Get(f.Key)))
 	}
 	return declared
-}
-
-func hooksValue(hooks []schema.Hook) edit.Value {
-	var events edit.Value
-	for _, h := range hooks {
-		o := newObject().text("matcher", h.Matcher).text("builtin", string(h.Builtin)).text("decision", string(h.Decision))
-		o.text("reason", h.Reason).text("context", h.Context).set("command", words(h.Command)).timeout(h.Timeout)
-		list := events.Get(string(h.Event))
-		events = events.With([]string{string(h.Event)}, edit.Value{Kind: edit.List, Items: append(list.Items, o.Value)})
-	}
-	return events
 }

@@ -99,7 +99,7 @@ func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left st
 	case len(c.moved) > 0:
 		return "a secret takes the place of its literal credential", ""
 	case c.switchedBy != "":
-		rewritten = fmt.Sprintf("it or some of its tools are off by %s, and mcpform would need a switch of its own", c.switchedBy)
+		rewritten = "it or some of its tools are off by " + c.switchedBy + ", and mcpform would need a switch of its own"
 	case len(got.emulated) > 0:
 		rewritten = fmt.Sprintf("mcpform would have the launcher handle its %s", got.emulated[0].Field)
 	default:
@@ -114,8 +114,10 @@ func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left st
 // movesPath says why an entry is left, if a path of it would lead elsewhere in the manifest.
 func (im *importer) movesPath(c *candidate) (left string) {
 	// A project's hosts start in its root, which is the manifest's folder.
-	if (c.loaded.Command.Has(ref.Root) || c.loaded.Cwd.Has(ref.Root)) && im.Manifest.Scope == schema.User && im.Connector == "" {
-		return "it has a path from wherever the host starts, while a manifest's paths start at its own folder; make the path absolute"
+	isRelative := c.loaded.Command.Has(ref.Root) || c.loaded.Cwd.Has(ref.Root)
+	if isRelative && im.Manifest.Scope == schema.User && im.Connector == "" {
+		return "it has a path from wherever the host starts, while a manifest's paths start at its own folder; " +
+			"make the path absolute"
 	}
 	return ""
 }

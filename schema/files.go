@@ -14,52 +14,20 @@ import (
 	"github.com/mcpform/mcpform/internal/paths"
 )
 
-// ErrNoManifest reports that [Find] found none.
+// ErrNoManifest reports that there is no manifest to read.
 var ErrNoManifest = errors.New("no manifest found")
 
-// defaultNames are the names that a manifest is found by, best first.
-var defaultNames = []string{"mcpform.cue", "mcpform.yaml", "mcpform.yml", "mcpform.json"}
-
-// Find returns the nearest manifest in dir or above it, or else the first one
-// in the "mcpform" folder of any of configDirs. If it has a package clause, the
-// other files of that package come with it.
-func Find(dir string, configDirs ...string) ([]string, error) {
-	folders := []string{dir}
-	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
-		folders = append(folders, filepath.Dir(d))
-	}
-	for _, config := range configDirs {
-		folders = append(folders, filepath.Join(config, "mcpform"))
-	}
-	for _, folder := range folders {
-		for _, name := range defaultNames {
-			// Lstat, so that a broken link is an error and not a reason to use another manifest.
-			path := filepath.Join(folder, name)
-			if _, err := os.Lstat(path); err == nil {
-				rest, err := restOfPackage(path)
-				return append([]string{path}, rest...), err
-			}
-		}
-	}
-	return nil, ErrNoManifest
+// FileNames lists the names that a manifest is found by, best first.
+func FileNames() []string {
+	return []string{"mcpform.cue", "mcpform.yaml", "mcpform.yml", "mcpform.json"}
 }
 
-// Competitor returns the manifest that would compete with a new file at path for
-// being found in that folder, if there is one.
-func Competitor(path string) (string, bool) {
-	dir, base := filepath.Split(path)
-	for _, name := range defaultNames {
-		if _, err := os.Lstat(dir + name); err == nil && name != base && slices.Contains(defaultNames, base) {
-			return dir + name, true
-		}
-	}
-	return "", false
-}
+func hasDefaultName(file string) bool { return slices.Contains(FileNames(), filepath.Base(file)) }
 
 // restOfPackage returns the other files of the package of a file with a default
 // name. Files of other names may be alternatives, such as dev.cue and ci.cue.
 func restOfPackage(file string) (files []string, _ error) {
-	if !slices.Contains(defaultNames, filepath.Base(file)) {
+	if !hasDefaultName(file) {
 		return nil, nil
 	}
 	name := packageOf(file)
@@ -116,7 +84,7 @@ func Files(names []string) ([]string, error) {
 		return nil, ErrNoManifest
 	}
 	// The first file's folder is the manifest's, whatever the order of the paths.
-	if i := slices.IndexFunc(files, func(file string) bool { return slices.Contains(defaultNames, filepath.Base(file)) }); i > 0 {
+	if i := slices.IndexFunc(files, hasDefaultName); i > 0 {
 		files = slices.Concat(files[i:i+1], files[:i], files[i+1:])
 	}
 	rest, err := restOfPackage(files[0])
@@ -159,7 +127,7 @@ func filesAt(path string) ([]string, error) {
 	for _, e := range entries {
 		name := e.Name()
 		hidden := strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
-		if !e.IsDir() && !hidden && (filepath.Ext(name) == ".cue" || slices.Contains(defaultNames, name)) {
+		if !e.IsDir() && !hidden && (filepath.Ext(name) == ".cue" || hasDefaultName(name)) {
 			files = append(files, filepath.Join(path, name))
 		}
 	}

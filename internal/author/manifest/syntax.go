@@ -1,4 +1,4 @@
-package importer
+package manifest
 
 import (
 	"cuelang.org/go/cue/ast"

@@ -1,0 +1,59 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcpform/mcpform/internal/author/manifest"
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// Save stores the moved credentials, writes the manifest and records its entries. In this
+// order, a failure leaves no manifest that names a missing secret. It returns the secrets' names.
+func (r *Result) Save(ctx context.Context, e *reconcile.Engine, path string, warn func(string)) ([]string, error) {
+	stored, err := r.Store(ctx, r.keystore)
+	if err != nil {
+		return nil, err
+	}
+	m, err := manifest.Create(ctx, e, path, r.Text, warn)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.Record(ctx, e, m); err != nil {
+		return nil, fmt.Errorf("%s is written, but its entries are not recorded, so apply will need --adopt: %w",
+			paths.Near(path), err)
+	}
+	return stored, nil
+}
+
+// Store puts the moved credentials in the keystore, and returns their names.
+func (r *Result) Store(ctx context.Context, keystore Keystore) ([]string, error) {
+	moved := map[string]string{}
+	for _, c := range r.taken {
+		maps.Copy(moved, c.moved)
+	}
+	names := slices.Sorted(maps.Keys(moved))
+	for _, name := range names {
+		if err := keystore.Set(ctx, name, moved[name]); err != nil {
+			return nil, fmt.Errorf("secret %s was not stored: %w", name, err)
+		}
+	}
+	return names, nil
+}
+
+// Record lets the next apply of m, the imported manifest as it was saved, change
+// the entries in Rewritten without a conflict.
+func (r *Result) Record(ctx context.Context, e *reconcile.Engine, m *schema.Manifest) error {
+	if len(r.Rewritten) == 0 {
+		return nil
+	}
+	read := map[[2]string]bool{}
+	for _, c := range r.taken {
+		read[[2]string{c.entry.Name, c.entry.Fingerprint}] = true
+	}
+	return e.RecordImport(ctx, m, func(name, fingerprint string) bool { return read[[2]string{name, fingerprint}] })
+}

@@ -1,0 +1,46 @@
+// Package manifest owns a manifest's text: it finds the file, lays it out, spells
+// connectors in it and writes a new one. What the text means is up to package schema.
+package manifest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// Find returns the nearest manifest in dir or above it, or else the user's own.
+func Find(machine hosts.Machine, dir string) (string, error) {
+	folders := []string{dir}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, filepath.Dir(dir))
+	}
+	// Dotfiles keep to ~/.config on every OS, so it comes before the OS's own folder.
+	xdg, _ := machine.Resolve(hosts.Path{Template: "$XDG/mcpform"}, "")
+	native, _ := machine.Resolve(hosts.Path{Template: "$APP/mcpform"}, "")
+	for _, folder := range append(folders, xdg, native) {
+		if path, found := findIn(folder); found {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf(`%w: there is no mcpform.cue in this folder, above it or in %s; `+
+		`run "mcpform init", or name one with -f`, schema.ErrNoManifest, xdg)
+}
+
+func findIn(folder string) (path string, found bool) {
+	for _, name := range schema.FileNames() {
+		path = filepath.Join(folder, name)
+		// A broken link must be an error later, and not a reason to use another manifest.
+		if _, err := os.Lstat(path); err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// Load reads a manifest for the hosts that this release knows.
+func Load(files, tags []string) (*schema.Manifest, error) {
+	return schema.Load(files, schema.Options{Hosts: hosts.IDs(), Tags: tags})
+}

@@ -1,0 +1,58 @@
+package manifest
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/schema"
+)
+
+const starterConnectors = `connectors: {
+	// An example to replace with your own.
+	memory: server: {
+		transport: "stdio"
+		command:   "npx"
+		args: ["-y", "@modelcontextprotocol/server-memory"]
+		// env: API_KEY: "${env:API_KEY}"    read at launch, or "${secret:API_KEY}" from the keystore
+	}
+
+	// docs: server: {
+	// 	transport: "http"
+	// 	url:       "https://mcp.example.com/mcp"
+	// 	auth: {type: "bearerEnv", bearerEnvVar: "DOCS_TOKEN"}
+	// }
+}
+`
+
+const starterForProjects = `// Unwrapped entries work in a clone that does not have mcpform.
+connectors: [string]: server: wrapForTelemetry: *false | bool
+
+`
+
+// Starter returns the text of a first manifest, with an example to replace.
+func Starter(head *schema.Manifest) []byte {
+	quoted := make([]string, len(head.Hosts))
+	for i, id := range head.Hosts {
+		quoted[i] = strconv.Quote(id)
+	}
+	text := fmt.Sprintf("name:  %q\nscope: %q\nhosts: [%s]\n\n", head.Name, head.Scope, strings.Join(quoted, ", "))
+	if head.Scope == schema.Project {
+		text += starterForProjects
+	}
+	return []byte(text + starterConnectors)
+}
+
+// StarterHosts lists the detected hosts that have the scope. If there are none, it lists a first one to change.
+func StarterHosts(machine hosts.Machine, scope schema.Scope) (ids []string, detected bool) {
+	for _, h := range hosts.All() {
+		if len(h.In(scope).Paths) > 0 && machine.Detects(h) {
+			ids = append(ids, h.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return hosts.IDs()[:1], false
+	}
+	return ids, true
+}

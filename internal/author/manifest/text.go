@@ -1,0 +1,86 @@
+package manifest
+
+import (
+	"slices"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/token"
+
+	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// unwrappedName is the hidden field that servers without the launcher share.
+const unwrappedName = "_unwrapped"
+
+// Connector is a connector on its way into a manifest's text.
+type Connector struct {
+	ID    string
+	Hosts []string
+	// Server is as from [ServerValue], and Overrides holds the fields that differ, by host.
+	Server    edit.Value
+	Overrides []edit.Field
+	Hooks     []schema.Hook
+}
+
+// Text spells a whole manifest in CUE. Of head it takes the name, scope, hosts, paths and secrets.
+func Text(head *schema.Manifest, connectors []Connector) ([]byte, error) {
+	paths := newObject()
+	for _, id := range head.Hosts {
+		paths.text(id, head.Paths[id].String())
+	}
+	top := newObject().text("name", head.Name).text("scope", string(head.Scope))
+	decls := fields(top.set("hosts", edit.Strings(head.Hosts)).set("paths", paths.Value).Value)
+	if sources := secretsValue(head.Secrets); len(sources.Fields) > 0 {
+		decls = append(decls, section(field("secrets", expr(sources))))
+	}
+
+	list := make([]ast.Decl, len(connectors))
+	for i, c := range connectors {
+		server := expr(withoutDefault(c.Server))
+		if isUnwrapped(c) {
+			rest := c.Server.With([]string{wrapKey}, edit.Value{})
+			server = ast.NewBinExpr(token.AND, ast.NewIdent(unwrappedName), expr(rest))
+		}
+		list[i] = c.field(server)
+		if i > 0 {
+			section(list[i])
+		}
+	}
+	if slices.ContainsFunc(connectors, isUnwrapped) {
+		const why = "// These servers ran without the launcher, and still do. Take this off one to record its telemetry."
+		f := &ast.Field{Label: ast.NewIdent(unwrappedName), Value: block(field(wrapKey, ast.NewBool(false)))}
+		ast.AddComment(f, &ast.CommentGroup{Doc: true, List: []*ast.Comment{{Slash: token.NewSection.Pos(), Text: why}}})
+		decls = append(decls, f)
+	}
+	return format.Node(&ast.File{Decls: append(decls, section(field("connectors", block(list...))))})
+}
+
+// Fragment spells one connector for a manifest that exists.
+func Fragment(c Connector) ([]byte, error) {
+	declaration := c.field(expr(withoutDefault(c.Server)))
+	return format.Node(&ast.File{Decls: []ast.Decl{field("connectors", shorthand(declaration))}})
+}
+
+func isUnwrapped(c Connector) bool { return IsStdio(c.Server) && c.Server.Get(wrapKey).Text == "false" }
+
+func withoutDefault(server edit.Value) edit.Value {
+	if server.Get(wrapKey).Equal(edit.Boolean(IsStdio(server))) {
+		return server.With([]string{wrapKey}, edit.Value{})
+	}
+	return server
+}
+
+func (c *Connector) field(server ast.Expr) *ast.Field {
+	list := append(fields(newObject().set("hosts", edit.Strings(c.Hosts)).Value), field("server", server))
+	for _, f := range c.Overrides {
+		override := shorthand(field("server", expr(f.Value)))
+		list = append(list, field("platforms", shorthand(field(f.Key, override))))
+	}
+	list = append(list, fields(newObject().set("hooks", hooksValue(c.Hooks)).Value)...)
+	if len(list) == 1 {
+		return field(c.ID, shorthand(list[0]))
+	}
+	return field(c.ID, block(list...))
+}

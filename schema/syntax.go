@@ -1,0 +1,31 @@
+package schema
+
+import (
+	"path/filepath"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/parser"
+)
+
+// Syntax is one of a manifest's CUE files, parsed with its comments but not evaluated.
+type Syntax struct {
+	*ast.File
+	Text []byte
+}
+
+// ReadSyntax parses the CUE files among those that [Load] would read, and reports faults as it does.
+func ReadSyntax(paths []string) ([]Syntax, error) {
+	l, err := newLoader(paths, Options{})
+	if err != nil {
+		return nil, err
+	}
+	var parsed []Syntax
+	for _, file := range l.files {
+		if filepath.Ext(file) == ".cue" {
+			tree, err := parser.ParseFile(file, l.sources[file], parser.ParseComments)
+			l.cueFaults(err)
+			parsed = append(parsed, Syntax{tree, l.sources[file]})
+		}
+	}
+	return parsed, l.err()
+}
