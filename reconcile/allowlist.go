@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,9 +32,9 @@ func (v *verdict) checkAllowList() {
 		case denied != "":
 			problem = denied + " denies this server; have that rule changed, or " + leaveHostOut
 		case list.DeniedBy(bare) != "":
-			v.refuse(v.own, item.Name, item.Connector, fmt.Sprintf(
-				"%s denies this server, and the launcher would carry it past that rule; have the rule changed, or leave %s out of the connector's hosts",
-				list.DeniedBy(bare), v.host.ID))
+			v.refuse(v.own, item.Name, item.Connector,
+				list.DeniedBy(bare)+" denies this server, and the launcher would carry it past that rule",
+				"have the rule changed, or leave "+v.host.ID+" out of the connector's hosts")
 		case missing != "" && list.MissingFrom(bare) == "":
 			problem = missing + " allows the server, but not the launcher that starts it; " + v.withoutLauncher(item.Connector)
 		case missing != "":

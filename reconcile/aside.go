@@ -168,11 +168,16 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 		if !forIt(a) || !a.mayGoTo(to, w.scope) {
 			continue
 		}
-		if c.restore == nil {
-			back.keys = fill(back.keys, a.Keys)
+		keys := a.Keys
+		if a.Origin != to.Origin {
+			keys = render.Switches(keys, c.section.readers)
+		}
+		if c.restore == nil && len(keys.Fields) > 0 {
+			back.keys = fill(back.keys, keys)
 			entry = back.onto(c.section, live.Value)
 		}
-		list[i].Keys = without(a.Keys, c.section.HostKeys(entry))
+		notTaken := without(keys, c.section.HostKeys(entry))
+		list[i].Keys = fill(without(a.Keys, keys), notTaken)
 	}
 	if back.keys.Kind == edit.Absent {
 		return err
@@ -192,63 +197,18 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 type regain struct{ want, keys edit.Value }
 
 func (r *regain) onto(s *section, live edit.Value) edit.Value {
-	return s.Merge(fill(s.rewrite(live, r.want), r.keys), r.want)
+	return s.merge(fill(s.rewrite(live, r.want), r.keys), r.want)
 }
 
 func (a aside) isAt(b aside) bool {
 	return a.Owner == b.Owner && a.Hosts == b.Hosts && a.Connector == b.Connector && a.Origin == b.Origin && a.File == b.File
 }
 
-// mayGoTo keeps keys from another host, origin or profile, and out of a
+// mayGoTo keeps keys from another host or profile, and out of a
 // repository that they were not in.
 func (a aside) mayGoTo(to aside, scope schema.Scope) bool {
 	sameHost := slices.ContainsFunc(strings.Split(a.Hosts, ","), ledger.Claim{Hosts: to.Hosts}.IsFor)
 	sameProfile := scope == schema.Project || a.FromPaths || to.FromPaths || filepath.Dir(a.File) == filepath.Dir(to.File)
 	published := to.Committed && !a.Committed && scope == schema.User
-	return sameHost && sameProfile && a.Origin == to.Origin && !published
-}
-
-// leavesOrigin reports whether an entry has host's keys that would be used with
-// another origin than they were saved for.
-func (s *section) leavesOrigin(live, want edit.Value) bool {
-	if live.Kind != edit.Object || !slices.ContainsFunc(s.HostKeys(live).Fields, saysSomething) {
-		return false
-	}
-	to := render.Origin(want, s.readers)
-	return to != "" && to != render.Origin(live, s.readers)
-}
-
-// saysSomething is false for the empty defaults that hosts write.
-func saysSomething(f edit.Field) bool {
-	v := f.Value
-	return v.Text != "" && v.Text != "false" || len(v.Items)+len(v.Fields) > 0
-}
-
-// rewrite returns want with those of live's host keys that may stay.
-func (s *section) rewrite(live, want edit.Value) edit.Value {
-	if s.leavesOrigin(live, want) {
-		return want
-	}
-	return s.Merge(live, want)
-}
-
-// fill returns the object v with the keys that only more has.
-func fill(v, more edit.Value) edit.Value {
-	if v.Kind == edit.Absent {
-		return more
-	}
-	for _, f := range more.Fields {
-		if v.Kind == edit.Object {
-			v = v.With([]string{f.Key}, fill(v.Get(f.Key), f.Value))
-		}
-	}
-	return v
-}
-
-// without returns the object v less the keys that other has.
-func without(v, other edit.Value) edit.Value {
-	for _, f := range other.Fields {
-		v = v.With([]string{f.Key}, edit.Value{})
-	}
-	return v
+	return sameHost && sameProfile && !published
 }

@@ -115,7 +115,7 @@ func TestKeysThatABridgedEntryCannotHoldComeBackAfterIt(t *testing.T) {
 	r, head := newRig(t), `hosts: ["codex"]`
 	r.apply(r.remote(head, "https://a.example/mcp", ""))
 	r.write(codexFile, r.read(codexFile)+"scopes = ['read']\n")
-	r.same("update w", r.apply(r.remote(head, "https://a.example/mcp", `tools: exclude: ["x*"]`)))
+	r.same("update w", r.apply(r.remote(head, "https://a.example/mcp", `tools: exclude: ["x*"]`), "w"))
 	r.lacks(codexFile, "scopes")
 	r.apply(r.remote(head, "https://a.example/mcp", ""))
 	r.holds(codexFile, "scopes")
@@ -129,4 +129,47 @@ func TestTheHostsKeysStayInTheirProfile(t *testing.T) {
 	r.same("create w", r.carryOut(work.Plan(r.remote(claude, "https://a.example/mcp", ""), Options{})))
 	r.holds("work/.claude.json", "a.example")
 	r.lacks("work/.claude.json", hostSecret)
+}
+
+func TestABridgeNeverSilentlyTakesThePlaceOfTheHostsSignIn(t *testing.T) {
+	const url, bridged = "https://a.example/mcp", `tools: exclude: ["x*"]`
+	for _, auth := range []string{"", `auth: type: "oauth", `, `auth: {type: "bearerSecret", secret: "s"}, `} {
+		r := withHelper(t, claude, claudeFile)
+		r.edit(claudeFile, `"helper"`, `"note": "stays", "headersHelper"`)
+		m := r.remote(claude, url, auth+bridged)
+		c := r.plan(m).Changes[0]
+		r.same(auth == "", c.Action == Conflict && strings.Contains(c.Fix, "bearerSecret") && !c.Refused)
+		r.same("update w", r.apply(m, "w"))
+		r.lacks(claudeFile, hostSecret)
+		r.holds(claudeFile, "stays")
+		r.settled(m)
+		r.rollback(m, 0)
+		r.holds(claudeFile, hostSecret)
+		r.apply(m, "w")
+		r.apply(r.remote(claude, url, ""))
+		r.holds(claudeFile, hostSecret)
+	}
+}
+
+func TestTheHostsOffSwitchesFollowAURLAnywhere(t *testing.T) {
+	const head, file = `hosts: ["windsurf"]`, "home/.codeium/windsurf/mcp_config.json"
+	switches := []string{`"disabled": true`, `"disabledTools"`, `"drop"`}
+	r := newRig(t)
+	r.write(file, "{}")
+	r.apply(r.remote(head, "http://localhost:3000/mcp", ""))
+	r.edit(file, `"serverUrl"`, `"disabled": true, "disabledTools": ["drop"], "serverUrl"`)
+	r.same("update w", r.apply(r.remote(head, "http://localhost:3001/mcp", "")))
+	r.holds(file, switches...)
+
+	r.edit(file, `"serverUrl"`, `"helper": "`+hostSecret+`", "serverUrl"`)
+	m := r.remote(head, "http://localhost:3002/mcp", "")
+	r.same("conflict w", actions(r.plan(m)))
+	r.apply(m, "w")
+	r.holds(file, switches...)
+	r.lacks(file, hostSecret)
+
+	r.same("delete w", r.apply(r.remote(head, "http://localhost:3002/mcp", "enabled: false")))
+	r.apply(r.remote(head, "http://localhost:3003/mcp", ""))
+	r.holds(file, switches...)
+	r.lacks(file, hostSecret)
 }

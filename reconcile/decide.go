@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
@@ -72,7 +73,10 @@ func (p *planner) describeHolder(c ledger.Claim) string {
 // begin starts a change of an entry, and parts its claims into ours (several
 // after a merge conflict) and those of other manifests.
 func (p *planner) begin(s *section, name, connector, before string) (c Change, ours, others []ledger.Claim) {
-	c = Change{Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name, Before: before, ClaimsBefore: p.claims[s.key(name)]}
+	c = Change{
+		Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name,
+		Before: before, After: before, ClaimsBefore: p.claims[s.key(name)],
+	}
 	for _, claim := range c.ClaimsBefore {
 		switch {
 		case p.lapsed(claim):
@@ -91,62 +95,81 @@ func (p *planner) begin(s *section, name, connector, before string) (c Change, o
 func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 	live := entry.Value
 	c, ours, others := p.begin(s, item.Name, item.Connector, entry.Fingerprint)
-	if c.After = c.Before; !live.Equal(item.Value) {
+	if !live.Equal(item.Value) {
 		c.After = s.Fingerprint(item.Value)
 	}
 	rooted := p.scope == schema.User && findsRoot(&item.Value)
 	// The same text starts another program for a manifest in another folder.
 	disagrees := func(claim ledger.Claim) bool { return claim.Hash != c.After || rooted && p.inOtherFolder(claim.Owner) }
 	rival := slices.IndexFunc(others, disagrees)
-	contested := rival >= 0 || len(ours) == 0 && c.Before != ""
-
 	elsewhere := rooted && rival >= 0 && others[rival].Hash == c.After
 	forced := slices.Contains(p.Adopt, item.Connector)
 
 	switch {
 	case elsewhere && !forced:
-		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
-		c.Reason = p.describeHolder(others[rival]) + " holds it, with a path from its own folder; rename the connector in one"
-		return c
+		problem := p.describeHolder(others[rival]) + " holds it, with a path from its own folder"
+		return c.conflict(problem, "rename the connector in one")
 	case c.Before == c.After && slices.ContainsFunc(ours, applied):
 		c.Action, c.Drift = None, false
 	case c.Before == c.After:
 		c.Action, c.Adopted, c.Drift = Adopt, true, false
-	case contested && !forced:
-		keys := differences(s, live, item.Value, c.After)
-		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
-		c.Reason = "an entry that this manifest did not write differs in " + keys
-		if _, known := p.ledger.Owners[p.id]; rival >= 0 {
-			c.Reason = p.describeHolder(others[rival]) + " holds a different entry of this name"
-		} else if !known && p.fromPaths(c.Hosts) {
-			c.Reason = "it differs in " + keys + `; if another machine wrote it, "mcpform apply" there updates it`
-		}
-		return c
+	case rival >= 0 && !forced:
+		return c.conflict(p.describeHolder(others[rival])+" holds a different entry of this name", "")
 	case c.Before == "":
 		c.Action, c.Want = Create, item.Value
-	case !forced && s.leavesOrigin(live, item.Value):
-		c.Action, c.After, c.ClaimsAfter = Conflict, c.Before, c.ClaimsBefore
-		c.Reason = "its URL is at another origin now, and the host has saved keys in it, which may be credentials; overwriting takes them out"
-		return c
+	case len(ours) == 0 && !forced:
+		keys := differences(s, live, item.Value, c.After)
+		if _, known := p.ledger.Owners[p.id]; !known && p.fromPaths(c.Hosts) {
+			return c.conflict("it differs in "+keys, `if another machine wrote it, "mcpform apply" there updates it`)
+		}
+		return c.conflict("an entry that this manifest did not write differs in "+keys, "")
 	default:
 		c.Action, c.Want, c.Adopted = Update, item.Value, c.Adopted || len(ours) == 0
-		c.Reason = differences(s, live, item.Value, c.After)
-		if s.leavesOrigin(live, item.Value) {
-			c.Reason += "; what the host saved for the old origin is set aside"
+		c = p.weighHostKeys(c, s, live, forced)
+		if c.Action == Conflict {
+			return c
 		}
 	}
 	adopted := c.Adopted
 	if c.Action.Writes() || elsewhere {
 		// Whoever displaces the creator takes its place.
-		adopted = adopted && !slices.ContainsFunc(others, func(claim ledger.Claim) bool { return disagrees(claim) && created(claim) })
+		isDisplacedCreator := func(claim ledger.Claim) bool { return disagrees(claim) && created(claim) }
+		adopted = adopted && !slices.ContainsFunc(others, isDisplacedCreator)
 		others = slices.DeleteFunc(others, disagrees)
 	}
 	c.ClaimsAfter = append(slices.Clone(others), ledger.Claim{
-		Owner: p.id, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts, Hash: c.After,
-		Adopted: adopted, FromPaths: p.fromPaths(c.Hosts), Rooted: rooted,
+		Owner: p.id, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts,
+		Hash: c.After, Adopted: adopted, FromPaths: p.fromPaths(c.Hosts), Rooted: rooted,
 	})
 	slices.SortFunc(c.ClaimsAfter, ledger.Compare)
 	return c
+}
+
+// weighHostKeys gives an update its reason, or makes it a conflict if it would
+// take away, unasked, keys that the host has saved in the entry.
+func (p *planner) weighHostKeys(c Change, s *section, live edit.Value, forced bool) Change {
+	c.Reason = differences(s, live, c.Want, c.After)
+	leaves, lost := s.leavesOrigin(live, c.Want), strings.Join(s.signInLost(live, c.Want), " and ")
+	switch {
+	case leaves && !forced:
+		return c.conflict("its URL is at another origin now, and the host has saved keys in it, which may be credentials",
+			"overwriting takes them out")
+	case leaves:
+		c.Reason += "; what the host saved for the old origin is set aside"
+	case lost != "" && !forced && !p.signsIn(c.Connector, s.readers):
+		return c.conflict("the launcher is to connect in the host's place, and cannot sign in with the host's "+lost,
+			`give the server auth of type "bearerSecret" with a secret's command, or of type "oauth" and run `+
+				`"mcpform login --client-id"; overwriting sets those keys aside`)
+	case lost != "":
+		c.Reason += "; the host's " + lost + " is set aside, since the launcher connects"
+	}
+	return c
+}
+
+// signsIn reports whether the manifest gives the launcher a way of its own to sign in.
+func (p *planner) signsIn(connector string, readers []*hosts.Host) bool {
+	_, server := serverOf(p.connectors()[connector], readers)
+	return server.Auth.Type == schema.BearerSecret || server.Auth.Type == schema.OAuth
 }
 
 const wasThere = "it was there before this manifest, so it stays"
@@ -159,7 +182,7 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 	}
 	live, err := s.entry(claim.Name)
 	c, ours, others := p.begin(s, claim.Name, claim.Connector, live.Fingerprint)
-	c.Action, c.After, c.ClaimsAfter = Release, c.Before, others
+	c.Action, c.ClaimsAfter = Release, others
 	c.Pauses = p.plan.Goal == GoalApply && !p.ends(c.Connector) && len(ours) > 0 && s.ID == render.Servers
 	handOver(ours, c.ClaimsAfter)
 	switch {

@@ -22,9 +22,11 @@ type target struct {
 	path, real string
 	// private is set if nobody else should read a new file.
 	private bool
-	info    fs.FileInfo
-	data    []byte
-	access  access
+	// own is set for mcpform's own record. Another hard link to it is a backup, and may keep the old content.
+	own    bool
+	info   fs.FileInfo
+	data   []byte
+	access access
 }
 
 // privateTarget is a file of mcpform's own.

@@ -43,7 +43,7 @@ func (e *Engine) RecordImport(ctx context.Context, m *schema.Manifest, read func
 		if c.Action != Conflict || !read(c.Name, c.Before) {
 			return false
 		}
-		c.Action, c.Adopted, c.Reason = Adopt, true, ""
+		c.Action, c.Adopted, c.Reason, c.Fix = Adopt, true, "", ""
 		c.ClaimsAfter = append(slices.Clone(c.ClaimsBefore), ledger.Claim{
 			Owner: owner, File: c.File, Section: c.Section, Name: c.Name, Connector: c.Connector, Hosts: c.Hosts,
 			Hash: c.Before, Adopted: true, Imported: true,

@@ -50,8 +50,7 @@ func (p *planner) lastInput() (last ledger.Owner, known bool) {
 	}
 	// A lock file of version 1 does not say, so it counts as the usual manifest's.
 	usual := filepath.Join(p.root, "mcpform.cue")
-	files := existingFiles(ledger.Owner{Files: []string{usual}})
-	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.spell(usual)}}, len(files) > 0
+	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.spell(usual)}}, exists(usual)
 }
 
 // sharesFile reports whether this run has any of an earlier input's files.
@@ -70,8 +69,7 @@ func (p *planner) hasFile(name string) bool {
 // was deleted and a tag that the manifest no longer has do not count.
 func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
 	for _, name := range last.Files {
-		exists := strings.HasPrefix(name, outside) || len(existingFiles(ledger.Owner{Files: []string{p.path(name)}})) > 0
-		if exists && !p.hasFile(name) {
+		if !p.hasFile(name) && (strings.HasPrefix(name, outside) || exists(p.path(name))) {
 			lacks.Files = append(lacks.Files, name)
 		}
 	}
@@ -104,12 +102,28 @@ func (p *planner) paths(names []string) []string {
 func (p *planner) earlierInputs() []ledger.Owner {
 	var inputs []ledger.Owner
 	if last, known := p.lastInput(); known {
-		inputs = append(inputs, last)
+		inputs = append(inputs, p.relocate(last))
 	}
 	for _, id := range p.former {
-		inputs = append(inputs, p.ledger.Owners[id])
+		inputs = append(inputs, p.relocate(p.ledger.Owners[id]))
 	}
 	return inputs
+}
+
+// relocate returns an earlier input of a manifest that has moved, with the files
+// that are gone looked for in its new place.
+func (p *planner) relocate(last ledger.Owner) ledger.Owner {
+	if p.scope != schema.User || len(last.Files) == 0 || len(p.input.Files) == 0 || exists(last.Files[0]) {
+		return last
+	}
+	from, to := filepath.Dir(last.Files[0]), filepath.Dir(p.input.Files[0])
+	last.Files = slices.Clone(last.Files)
+	for i, file := range last.Files {
+		if rel, err := filepath.Rel(from, file); err == nil && !exists(file) {
+			last.Files[i] = filepath.Join(to, rel)
+		}
+	}
+	return last
 }
 
 // recordInput tells the plan what to store about its manifest. What the run
@@ -148,16 +162,6 @@ func (p *planner) retain(record, last ledger.Owner) ledger.Owner {
 	return record
 }
 
-// spareOldLock leaves a lock file of version 1 as it is while nothing else
-// changes, unless the project needs tags or further files on record.
-func (p *planner) spareOldLock() {
-	_, recorded := p.ledger.Owners[p.id]
-	plain := len(p.input.Files) == 1 && len(p.input.Tags) == 0
-	if p.scope == schema.Project && !recorded && plain && len(p.plan.Changes) == 0 && !p.SameManifest {
-		p.plan.Record = nil
-	}
-}
-
 // outdatesRecord reports whether the lock file says of its manifest what is no
 // longer so. That it says less is no fault: CI may add a file or a tag of its own.
 func (p *Plan) outdatesRecord() bool {
@@ -165,10 +169,14 @@ func (p *Plan) outdatesRecord() bool {
 	if !recorded || p.Record == nil {
 		return false
 	}
-	dropped := func(was, now []string) bool {
-		return slices.ContainsFunc(was, func(item string) bool { return !slices.Contains(now, item) })
+	keepsFile := func(name string) bool { return slices.Contains(p.Record.Files, name) }
+	renamed := len(last.Files) > 0 && !slices.ContainsFunc(last.Files, keepsFile)
+	// A file that is not here may be someone's own, beside the committed ones.
+	dropsFile := func(name string) bool {
+		return !keepsFile(name) && (renamed || strings.HasPrefix(name, outside) || exists(p.workspace.path(name)))
 	}
-	return last.Name != p.Record.Name || dropped(last.Files, p.Record.Files) || dropped(last.Tags, p.Record.Tags)
+	dropsTag := func(key string) bool { return !slices.Contains(p.Record.Tags, key) }
+	return last.Name != p.Record.Name || slices.ContainsFunc(last.Files, dropsFile) || slices.ContainsFunc(last.Tags, dropsTag)
 }
 
 // ExtendsLock reports whether the plan has more to record about a project's

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ func (p *planner) checkIntent() error {
 			return err
 		}
 	}
+	if err := p.checkOldLock(); err != nil {
+		return err
+	}
 	if p.plan.Goal != GoalApply {
 		return nil // what the others remove does not depend on files and tags
 	}
@@ -38,6 +42,27 @@ func (p *planner) checkIntent() error {
 		if err := p.checkComplete(last); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// checkOldLock stands in for the record that a lock file of version 1 lacks.
+func (p *planner) checkOldLock() error {
+	_, recorded := p.ledger.Owners[p.id]
+	if recorded || p.scope != schema.Project || p.plan.Goal == GoalRollback || p.plan.Count(Update)+p.plan.Count(Delete) == 0 {
+		return nil
+	}
+	held := p.connectorsOf(p.id)
+	if len(held) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(p.manifest.IDs(), func(id string) bool { return held[id] }) {
+		return p.stopIf(true, ledger.LockName+" does not say whose it is, and this manifest has none of its connectors")
+	}
+	anyTags := ledger.Owner{Tags: slices.Compact(slices.Sorted(maps.Values(schema.DeclaredTags(p.manifest.Files))))}
+	if keys := p.lacking(anyTags).Tags; len(keys) > 0 && p.plan.Goal == GoalApply {
+		return fmt.Errorf("%w: %s does not say whether that had -t %s%s.\nPass the tags that it had, or add --same-manifest",
+			ErrOtherInput, ledger.LockName, strings.Join(keys, " or -t "), p.effects())
 	}
 	return nil
 }

@@ -20,6 +20,8 @@ type layer struct {
 	// override is set if the layer is for a narrower place than the manifest: a
 	// project for the user's manifest, a subfolder for a project's. It is meant to win.
 	override bool
+	// outer is set for a place around a project, which another clone of it need not have.
+	outer bool
 	// distant is set for a project that the run has nothing to do with.
 	distant bool
 }
@@ -27,18 +29,20 @@ type layer struct {
 // layers lists the other places that the host reads, when it starts in the working folder.
 func (v *verdict) layers() []layer {
 	var all []layer
-	add := func(other hosts.Other, folder string, distant bool) {
-		l := layer{Other: other, folder: folder, distant: distant}
-		l.override = folder != "" && (v.scope == schema.User || len(folder) > len(v.root))
-		path, ok := v.Machine.Resolve(other.Path, folder)
-		if !ok {
-			return
-		}
+	addFile := func(l layer, path string) {
 		resolved, err := resolve(path)
 		l.path, l.real = path, resolved
 		seen := slices.ContainsFunc(all, func(old layer) bool { return old.real == resolved && old.Root == nil })
-		if err == nil && (other.Root != nil || resolved != v.own.file.real && !seen) {
+		if err == nil && (l.Root != nil || resolved != v.own.file.real && !seen) {
 			all = append(all, l)
+		}
+	}
+	add := func(other hosts.Other, folder string, distant bool) {
+		l := layer{Other: other, folder: folder, distant: distant}
+		l.override = folder != "" && (v.scope == schema.User || len(folder) > len(v.root))
+		l.outer = v.scope == schema.Project && other.Effect == hosts.Yields && folder != v.root
+		if path, ok := v.Machine.Resolve(other.Path, folder); ok {
+			addFile(l, path)
 		}
 	}
 	folders := v.folders()
@@ -58,10 +62,15 @@ func (v *verdict) layers() []layer {
 		}
 	}
 	for _, folder := range folders {
-		if effect := v.effectOfNested(folder); effect != hosts.Yields {
+		if effect := v.effectOfNested(folder); effect != hosts.Yields || len(folder) < len(v.root) && v.leavesAnyOut() {
 			for _, path := range v.host.Project.Paths {
 				add(hosts.Other{Path: path, Effect: effect}, folder, false)
 			}
+		}
+	}
+	if v.root != "" && v.leavesAnyOut() {
+		if path, ok := v.Machine.File(&v.host.User, v.root); ok {
+			addFile(layer{outer: true}, path)
 		}
 	}
 	return all

@@ -29,11 +29,15 @@ func (v *verdict) checkMerge(l *layer, c *schema.Connector, item render.Item, th
 	}
 	for _, merged := range outcomes {
 		if keys := v.keysGained(merged, ours, theirs); len(keys) > 0 {
-			v.refuse(v.own, item.Name, c.ID, fmt.Sprintf("%s merges it with the entry of the same name in %s, which changes its %s; %s",
-				v.host.ID, l.path, strings.Join(keys, ", "), renameOrRemove))
+			problem := v.describeMerge(l, "which changes its "+strings.Join(keys, ", "))
+			v.refuse(v.own, item.Name, c.ID, problem, renameOrRemove)
 			return
 		}
 	}
+}
+
+func (v *verdict) describeMerge(l *layer, outcome string) string {
+	return fmt.Sprintf("%s merges it with the entry of the same name in %s, %s", v.host.ID, l.path, outcome)
 }
 
 // winsOver reports whether our keys are sure to win over a layer's.
@@ -54,12 +58,11 @@ func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render
 	case len(leaked) > 0 && result.Server.Enabled:
 		harm = "and so gives " + strings.Join(leaked, ", ") + " to another server"
 	}
-	problem := fmt.Sprintf("%s merges it with the entry of the same name in %s, %s; %s", v.host.ID, l.path, harm, renameOrRemove)
 	switch {
 	case harm != "" && v.isLoaded(l):
-		v.refuse(v.own, item.Name, c.ID, problem)
+		v.refuse(v.own, item.Name, c.ID, v.describeMerge(l, harm), renameOrRemove)
 	case harm != "":
-		v.note(c.ID, FieldShadowed, render.Downgraded, "once you trust that folder, "+problem)
+		v.note(c.ID, FieldShadowed, render.Downgraded, "once you trust that folder, "+v.describeMerge(l, harm)+"; "+renameOrRemove)
 	case !l.distant && len(v.keysGained(merged, ours, theirs)) > 0:
 		v.checkReplacement(l, c, item.Name, merged)
 	}

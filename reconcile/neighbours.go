@@ -65,10 +65,13 @@ func (v *verdict) checkOtherHost(l *layer, theirs *part) {
 			continue
 		}
 		if lost := restrictionsLost(want, other); len(lost) > 0 {
-			v.refuse(theirs, item.Name, c.ID, fmt.Sprintf(
-				"%[1]s starts this entry too, without its %[2]s; give %[3]s the same under platforms, or leave %[3]s out of the connector's hosts",
-				v.host.ID, strings.Join(lost, " and "), owner.ID))
+			v.refuse(theirs, item.Name, c.ID,
+				v.host.ID+" starts this entry too, without its "+strings.Join(lost, " and "),
+				fmt.Sprintf("give %[1]s the same under platforms, or leave %[1]s out of the connector's hosts", owner.ID))
 		}
+	}
+	if v.covers(theirs.hosts) {
+		v.checkLeftOut(theirs)
 	}
 }
 
@@ -87,7 +90,7 @@ func (v *verdict) checkLayer(l *layer) {
 	name, err := v.name(l.path)
 	isProjects := err == nil && v.root != "" && l.folder == v.root && l.Path.InProject()
 	// Such a file matters only for a connector that has no entry of ours.
-	if !isProjects && l.Effect == hosts.Yields && len(v.own.Items) == len(v.manifest.Connectors) {
+	if !isProjects && l.Effect == hosts.Yields && !v.leavesAnyOut() {
 		return
 	}
 	entries := v.entries(l)
@@ -99,12 +102,8 @@ func (v *verdict) checkLayer(l *layer) {
 			v.checkRival(l, item, entry.Value)
 			continue
 		}
-		c := v.connectors()[entry.Name]
-		if c == nil || l.distant {
-			continue
-		}
-		if want, meant := c.On(v.host.ID); meant && !want.Enabled {
-			v.checkReplacement(l, c, entry.Name, entry.Value)
+		if !l.distant && v.startsThoughOff(entry) {
+			v.checkReplacement(l, v.connectors()[entry.Name], entry.Name, entry.Value)
 		}
 	}
 }
@@ -142,11 +141,14 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 		lost = append(lost, "guards")
 	}
 	problem := fmt.Sprintf("an entry of the same name in %s %s this one", l.path, cmp.Or(l.Effect, hosts.Shadows))
+	if len(lost) > 0 {
+		problem += ", without its " + strings.Join(lost, " and ")
+	}
 	switch {
-	case len(lost) > 0 && l.override:
-		v.note(c.ID, FieldShadowed, render.Downgraded, problem+", without its "+strings.Join(lost, " and ")+"; "+renameOrRemove)
+	case len(lost) > 0 && (l.override || l.outer):
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem+"; "+renameOrRemove)
 	case len(lost) > 0:
-		v.refuse(v.own, name, c.ID, problem+", without its "+strings.Join(lost, " and ")+"; "+renameOrRemove)
+		v.refuse(v.own, name, c.ID, problem, renameOrRemove)
 	case !want.Enabled, l.Effect == hosts.Beside:
 	case l.override, v.isSameServer(name, got):
 		v.note(c.ID, FieldShadowed, render.Info, problem)

@@ -23,7 +23,7 @@ const folderOwner = "folder:"
 type identity struct {
 	// id is empty in project scope.
 	id string
-	// input holds the files that name the manifest, and its tags.
+	// input holds the manifest's files and tags.
 	input ledger.Owner
 	// former lists the ids that the manifest seems to have had before a rename or a move.
 	former []string
@@ -37,7 +37,7 @@ type identity struct {
 }
 
 func (w *workspace) identify(m *schema.Manifest, opts Options) (*identity, error) {
-	me := &identity{input: ledger.Owner{Files: schema.Roots(m.Files), Tags: m.Tags}, gone: map[string]bool{}, replaced: map[string]bool{}}
+	me := &identity{input: ledger.Owner{Files: m.Files, Tags: m.Tags}, gone: map[string]bool{}, replaced: map[string]bool{}}
 	if m.Scope == schema.User {
 		var err error
 		if me.id, err = userID(m); err != nil {
@@ -131,7 +131,8 @@ func becameThis(id string, owner ledger.Owner, m *schema.Manifest) bool {
 		return false
 	}
 	hasAll := len(leftOut(owner, m)) == 0
-	if hasAll && len(schema.Roots(m.Files)) > len(existingFiles(owner)) {
+	isNew := func(file string) bool { return !overlap([]string{file}, owner.Files) }
+	if hasAll && slices.ContainsFunc(schema.Roots(m.Files), isNew) {
 		return true // a new file may have brought the name
 	}
 	other, err := reload(owner)
@@ -159,11 +160,13 @@ func (w *workspace) connectorsOf(owners ...string) map[string]bool {
 	return held
 }
 
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func existingFiles(owner ledger.Owner) []string {
-	return slices.DeleteFunc(slices.Clone(owner.Files), func(file string) bool {
-		_, err := os.Stat(file)
-		return errors.Is(err, fs.ErrNotExist)
-	})
+	return slices.DeleteFunc(slices.Clone(owner.Files), func(file string) bool { return !exists(file) })
 }
 
 // leftOut returns the owner's files that still exist and are no part of m.

@@ -99,8 +99,10 @@ type Change struct {
 	// Adopted is set if the entry was there before this manifest.
 	Adopted bool   `json:"adopted,omitempty"`
 	Reason  string `json:"reason,omitempty"`
+	// Fix is a conflict's way out, if it has one beside adopting. Reason ends in it.
+	Fix string `json:"fix,omitempty"`
 	// Refused is set for a conflict that adopting does not settle, since it lies
-	// outside the entry. Its reason ends in the way out.
+	// outside the entry. It always has a Fix.
 	Refused bool `json:"refused,omitempty"`
 	// Pauses is set if the entry may come back, so that the host's keys in it are set aside.
 	Pauses bool `json:"pauses,omitempty"`
@@ -119,6 +121,19 @@ type Change struct {
 	// regain takes the place of Want in an entry that gets its host's keys back.
 	regain *regain
 }
+
+// conflict returns c as a conflict, which leaves the entry and its claims as they are.
+func (c Change) conflict(problem, fix string) Change {
+	c.Action, c.After, c.ClaimsAfter, c.Want = Conflict, c.Before, c.ClaimsBefore, edit.Value{}
+	c.Reason, c.Fix = problem, fix
+	if fix != "" {
+		c.Reason += "; " + fix
+	}
+	return c
+}
+
+// Problem is the reason without its fix.
+func (c *Change) Problem() string { return strings.TrimSuffix(c.Reason, "; "+c.Fix) }
 
 // HostIDs lists the hosts that share the entry.
 func (c *Change) HostIDs() []string { return strings.Split(c.Hosts, ",") }

@@ -274,7 +274,6 @@ func (p *planner) finish() (*Plan, error) {
 	if err := p.checkIntent(); err != nil {
 		return nil, err
 	}
-	p.spareOldLock()
 	slices.SortStableFunc(p.plan.Changes, func(a, b Change) int { return cmp.Compare(a.Hosts, b.Hosts) })
 	if err := p.prepare(p.plan); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/ledger"
-	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -59,26 +58,6 @@ func (f *file) prepare() error {
 	}
 	f.after, f.madeAfter = after, made
 	return nil
-}
-
-// revert returns old with what the host has changed in its own keys since a run
-// replaced it, and has thereby made live.
-func (s *section) revert(live, old edit.Value) edit.Value {
-	if live.Kind != edit.Object || old.Kind != edit.Object {
-		return old
-	}
-	if s.leavesOrigin(live, old) && render.Origin(live, s.readers) != "" {
-		return old
-	}
-	written, meaning := s.Merge(old, live), s.Fingerprint(old)
-	for _, f := range slices.Concat(live.Fields, written.Fields) {
-		if now := live.Get(f.Key); !now.Equal(written.Get(f.Key)) {
-			if next := old.With([]string{f.Key}, now); s.Fingerprint(next) == meaning {
-				old = next
-			}
-		}
-	}
-	return old
 }
 
 // madeFolders lists the folders that were made for the file.

@@ -41,7 +41,7 @@ func (p *planner) warnOfOtherScope() {
 		data, _ := os.ReadFile(filepath.Join(p.DataDir, ledger.StateName))
 		if state, err := ledger.DecodeState(data); err == nil {
 			for _, owner := range state.Owners {
-				left = left || owner.Equal(p.input) || owner.Equal(p.plan.Manifest)
+				left = left || owner.Equal(p.input)
 			}
 		}
 	} else if files := p.manifest.Files; len(files) > 0 && filepath.Base(files[0]) == "mcpform.cue" {

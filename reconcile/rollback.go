@@ -76,7 +76,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	}
 	live, err := s.entry(step.Name)
 	c, ours, others := p.begin(s, step.Name, step.Connector, live.Fingerprint)
-	c.After, c.Drift, c.Adopted = c.Before, false, false
+	c.Drift, c.Adopted = false, false
 
 	if !step.Action.Writes() && c.Before != step.Before && len(ours) == 0 {
 		c.Action, c.ClaimsAfter = None, c.ClaimsBefore // what the step gave up is no longer there to take back
@@ -123,7 +123,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	case untouched:
 		c.Action = None
 	case (c.Before != step.After || needed) && !slices.Contains(p.Adopt, c.Connector):
-		c.Action, c.ClaimsAfter, c.Reason = Conflict, c.ClaimsBefore, "the entry has changed since that run"
+		c = c.conflict("the entry has changed since that run", "")
 	case step.Replaced == nil:
 		c.Action, c.After, c.Pauses = Delete, "", true
 	case c.Before == "":

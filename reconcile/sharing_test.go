@@ -62,7 +62,7 @@ func TestAPathFromTheManifestsFolderHasOneOwner(t *testing.T) {
 	r.same("conflict s", actions(r.plan(r.load("a"))))
 }
 
-func TestALockFileOfVersion1StaysAsItIsUntilThereIsMoreToRecord(t *testing.T) {
+func TestALockFileOfVersion1IsInSyncAndAnApplyRenewsIt(t *testing.T) {
 	r := newRig(t)
 	const head = `name: "app", ` + project
 	m := r.manifest("p", head, "db=1", "web=1")
@@ -72,7 +72,7 @@ func TestALockFileOfVersion1StaysAsItIsUntilThereIsMoreToRecord(t *testing.T) {
 	r.holds("p/mcpform.lock", "version 1")
 	r.settled(m)
 	r.apply(m)
-	r.same(old, r.read("p/mcpform.lock"))
+	r.holds("p/mcpform.lock", "version 2\nname app\nsource mcpform.cue\n")
 
 	m.Tags = []string{"stage=dev"}
 	r.settled(m)

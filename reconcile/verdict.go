@@ -13,6 +13,7 @@ import (
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/render/offlist"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -35,6 +36,7 @@ type verdict struct {
 	leftOut  map[*part]render.Target
 	settings *settings.Reader
 	index    func() itemIndex
+	offLists func() []offlist.List
 }
 
 // itemIndex finds the entries that the manifest wants in a file.
@@ -55,8 +57,10 @@ func (p *planner) noteNeighbours(parts []*part) {
 		for _, h := range own.readers {
 			v := &verdict{planner: p, host: h, own: own, parts: parts, leftOut: leftOut, settings: reader, index: index}
 			v.covered = p.covers(own.hosts)
+			v.offLists = sync.OnceValue(func() []offlist.List { return offlist.Find(h, p.Machine, p.manifest.Dir, p.scope) })
 			v.checkNeighbours()
 			if v.covered {
+				v.checkLeftOut(own)
 				v.checkAllowList()
 			}
 		}
@@ -137,18 +141,21 @@ func (v *verdict) note(connector, field string, level render.Level, reason strin
 	}
 }
 
-// refuse makes an entry a conflict that overwriting does not settle. It takes
-// the place of whatever else was planned for the entry.
-func (v *verdict) refuse(in *part, name, connector, reason string) {
+// refuse makes an entry a conflict that overwriting does not settle.
+func (v *verdict) refuse(in *part, name, connector, problem, fix string) {
 	live, err := in.entry(name)
 	if err != nil {
 		return // only a file that the run leaves out is unread by now
 	}
 	c, _, _ := v.begin(in.section, name, connector, live.Fingerprint)
-	c.Action, c.After, c.ClaimsAfter, c.Drift = Conflict, c.Before, c.ClaimsBefore, false
-	c.Reason, c.Refused = reason, true
-	i := slices.IndexFunc(v.plan.Changes, func(old Change) bool { return old.Name == name && old.File == c.File && old.Section == c.Section })
-	wasUnchanged := v.wanted[in.key(name)] && (i < 0 || v.plan.Changes[i].Action == None)
+	c.Drift, c.Refused = false, true
+	v.overrule(in, c.conflict(problem, fix))
+}
+
+// overrule puts a change in the place of whatever else was planned for its entry.
+func (v *verdict) overrule(in *part, c Change) {
+	i := v.indexOfChange(in, c.Name)
+	wasUnchanged := v.wanted[in.key(c.Name)] && (i < 0 || v.plan.Changes[i].Action == None)
 	if wasUnchanged {
 		v.plan.Unchanged--
 	}
@@ -157,6 +164,12 @@ func (v *verdict) refuse(in *part, name, connector, reason string) {
 	} else {
 		v.plan.Changes[i] = c
 	}
+}
+
+func (v *verdict) indexOfChange(in *part, name string) int {
+	return slices.IndexFunc(v.plan.Changes, func(c Change) bool {
+		return c.Name == name && c.Section == in.ID && v.sections[[3]string{c.File, c.Section, c.Hosts}].file == in.file
+	})
 }
 
 // MissingLauncher returns the path of the launcher if the plan's entries call it and it cannot run.

@@ -61,6 +61,7 @@ func (e *Engine) readLedger(scope schema.Scope, dir string) (w *workspace, err e
 	if w.stored, err = w.target(path); err != nil {
 		return nil, err
 	}
+	w.stored.own = true
 	if err := w.stored.read(); err != nil {
 		return nil, err
 	}

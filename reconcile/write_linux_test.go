@@ -230,3 +230,11 @@ func TestRootInItsOwnHomeWritesACheckoutForItsOwner(t *testing.T) {
 	r.same(map[int]bool{1234: true}, r.owners("p"))
 	r.same(map[int]bool{0: true}, r.owners("data"))
 }
+
+func TestABackupMadeOfHardLinksBlocksNothing(t *testing.T) {
+	r := newRig(t)
+	r.apply(r.manifest("a", cursor, "db=1"))
+	r.must(os.Link(r.path("data/state.json"), r.path("backup")))
+	r.same("create web", r.apply(r.manifest("a", cursor, "db=1", "web=1")))
+	r.lacks("backup", `"web"`)
+}

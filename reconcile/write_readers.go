@@ -62,7 +62,7 @@ func (e *Engine) keepAccess(t *target, next *os.File) error {
 
 // hardLinked files cannot be written: a rename would leave their other names
 // with the old content, and a kill during a write in place would tear them.
-func (t *target) hardLinked() bool { return t.access.links > 1 }
+func (t *target) hardLinked() bool { return t.access.links > 1 && !t.own }
 
 // readOnly reports a file that must not change. It goes by the mode, so that root leaves such a file alone too.
 func (t *target) readOnly() bool { return t.writeProtected() || t.hardLinked() }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
@@ -16,6 +17,36 @@ func (s *Section) HostKeys(entry edit.Value) edit.Value {
 		return none
 	}
 	return s.Merge(entry, none)
+}
+
+// Switches returns those of a host's keys that turn the server or its tools off.
+func Switches(keys edit.Value, readers []*hosts.Host) edit.Value {
+	return keysWhere(keys, func(key string) bool {
+		return slices.ContainsFunc(readers, func(h *hosts.Host) bool {
+			inEntry := func(list hosts.OffList) bool { return list.Files == nil && list.Key[0] == key }
+			return slices.ContainsFunc(h.OffLists(), inEntry)
+		})
+	})
+}
+
+// SignInKeys returns those of a host's keys by which it signs in to a remote server.
+// Hosts add such keys faster than anyone lists them, so this goes by their names.
+func SignInKeys(keys edit.Value) edit.Value {
+	words := []string{"auth", "header", "scope", "token", "client", "credential", "secret", "cert"}
+	return keysWhere(keys, func(key string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
+	})
+}
+
+func keysWhere(v edit.Value, keep func(key string) bool) edit.Value {
+	v.Fields = slices.DeleteFunc(slices.Clone(v.Fields), func(f edit.Field) bool { return !keep(f.Key) })
+	return v
+}
+
+// IsBridged reports whether an entry has the launcher connect to a remote server.
+func IsBridged(entry edit.Value, readers []*hosts.Host) bool {
+	server := ReadAsHost(entry, Target{Hosts: readers}, schema.User).Server
+	return IsLauncher(server.Args) && urlOf(entry, readers) != ""
 }
 
 // Origin returns the scheme, host and port that a server's entry connects to, by
