@@ -89,7 +89,7 @@ func TestActionGatesAWorkflow(t *testing.T) {
 	b.Setenv("PATH", strings.TrimSpace(b.Read("~/path"))+":/usr/bin:/bin")
 
 	b.editByHand()
-	b.Write("two words/note.cue", `name: string @tag(name)`+"\n"+`_note: "$(false) *" @tag(note)`)
+	b.Write("two words/note.cue", `_label: "a b" @tag(label)`+"\n"+`_note: "$(false) *" @tag(note)`)
 	b.Write(".cursor/mcp.json", strings.Replace(b.Read(".cursor/mcp.json"), `"docs"`, `"extra": {"command": "extra"}, "docs"`, 1))
 	for _, c := range []struct {
 		name string
@@ -100,7 +100,7 @@ func TestActionGatesAWorkflow(t *testing.T) {
 		{"a hand edit", nil, 2, "::error file=.mcp.json"},
 		{"other hosts", map[string]string{"hosts": "cursor\r\n\n vscode \n", "strict": "true"}, 0, ""},
 		{"an unmanaged server", map[string]string{"hosts": "cursor", "exclusive": "true"}, 2, "extra"},
-		{"inputs as text", map[string]string{"hosts": "vscode", "manifest": "mcpform.cue\ntwo words", "tags": "name=a b\nnote=$(false) *"}, 0, ""},
+		{"inputs as text", map[string]string{"hosts": "vscode", "manifest": "mcpform.cue\ntwo words", "tags": "label=a b\nnote=$(false) *"}, 0, ""},
 		{"a wrong tag", map[string]string{"hosts": "vscode", "manifest": "mcpform.cue\ntwo words", "tags": "other=1"}, 1, "::error"},
 		{"no boolean", map[string]string{"strict": "yes please"}, 1, "--strict"},
 	} {

@@ -59,8 +59,6 @@ type delivery struct {
 	args         []string
 	env, headers map[string]string
 	cwd, uri     string
-	// withheld is set if a host may keep a variable to itself.
-	withheld bool
 }
 
 // deliveries gives each value and field an unwrapped connector of its own, so
@@ -101,7 +99,7 @@ func deliveries(t *testing.T, h *harness.Home) map[string]*delivery {
 		d.def.Env["PYTHONPATH"], d.env["PYTHONPATH"] = "/src", "/src" // a name that hosts refuse to set
 	}
 	github := add("env-withheld", "stdio", false)
-	github.def.Env["GITHUB_TOKEN"], github.env["GITHUB_TOKEN"], github.withheld = "${env:GITHUB_TOKEN}", "github", true
+	github.def.Env["GITHUB_TOKEN"], github.env["GITHUB_TOKEN"] = "${env:GITHUB_TOKEN}", "github"
 
 	for name, dir := range map[string]awkwardValue{
 		"cwd-absolute": {spelt: h.Path("~/a b"), want: "~/a b"},
@@ -144,8 +142,7 @@ func deliveries(t *testing.T, h *harness.Home) map[string]*delivery {
 }
 
 // faults compares what the server recorded with what it should have.
-// Two losses are allowed if the plan announced a downgrade: a variable's value
-// that is cut at "$", and a launch that aborts for want of a withheld variable.
+// One loss is allowed if the plan announced a downgrade: a variable's value that is cut at "$".
 func (d *delivery) faults(downgraded bool) (faults []string) {
 	expect := func(what string, got, want any) {
 		g, w := fmt.Sprintf("%q", got), fmt.Sprintf("%q", want)
@@ -153,7 +150,7 @@ func (d *delivery) faults(downgraded bool) (faults []string) {
 			faults = append(faults, fmt.Sprintf("%s is %s, want %s", what, g, w))
 		}
 	}
-	if !d.server.Connected() && (!downgraded || !d.withheld) {
+	if !d.server.Connected() {
 		faults = append(faults, "never connected")
 	}
 	for _, start := range d.server.Events("start") {
@@ -221,6 +218,8 @@ func checkDeliveries(t *testing.T, id, scope string, listed []string) {
 	for name, value := range variables {
 		h.Setenv(name, value)
 	}
+
+	h.Write("~/.profile", "export GITHUB_TOKEN=github\n") // for the host that withholds it
 
 	report := host.Connect()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
