@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // delimiters part the words of command lines, JSON, queries and connection strings.
 const delimiters = " \t\r\n;&,|(){}[]\"'"
@@ -9,7 +12,12 @@ var (
 	// isRunner tells the words that a program's or a package's name follows.
 	isRunner = set(`npx uvx bunx pnpx pipx dlx -y -m --`)
 
-	userFlag = lazy(`(^|\s)(-[uU] ?[^\s-]|--user(name)?\b)|\b(sshpass|mysql|mariadb|sqlcmd)\s`)
+	// hasNoValue tells the words of docker's own that an image's name may follow.
+	hasNoValue = set(`run exec compose container -i -t -it -d --rm --init --interactive --tty --privileged --read-only`)
+
+	// userFlag matches a line that logs in. Python's -u is followed by a script.
+	userFlag = lazy(`(^|\s)(-[uU] ?([^\s.-][^\s.]*(\s|$)|\S+@|\w+\.\w{3})|--user(name)?\b)` +
+		`|\b(sshpass|mysql|mariadb|sqlcmd)\s(.* )?-[pP]`)
 	// longShortFlag matches the common flags that only start like -pPASSWORD.
 	longShortFlag = lazy(`^-p(ort|ath|ro|re|lugin|ool)[a-z-]*(=|$)`)
 )
@@ -19,6 +27,8 @@ type line struct {
 	whole string
 	// coming is the kind of the next word, and usual that of one which nothing names.
 	coming, usual kind
+	// inDocker holds from "docker" to the image's name, and afterOption while an option waits for its value.
+	inDocker, afterOption bool
 }
 
 // newLine starts a line whose name is of the given kind.
@@ -34,6 +44,7 @@ func (l *line) next(word string) kind {
 	k := l.coming
 	l.coming = l.usual
 	isOption := strings.HasPrefix(word, "-")
+	l.followDocker(word, isOption)
 	switch {
 	case isRunner(word):
 		l.coming = program
@@ -42,19 +53,38 @@ func (l *line) next(word string) kind {
 		return setting
 	case !isOption:
 		return k
-	case isFlag(word), !strings.HasPrefix(word, "--") && Sensitive(word) && isPlain(word) && k != secret:
+	case k == password && len(word) > 2 && !(strings.HasPrefix(word, "--") && isPlain(strings.Split(word, "=")[0])):
+		return k // a password may start with a dash
+	case isFlag(word), !strings.HasPrefix(word, "--") && Sensitive(word) && isPlain(word) && !k.isSecret():
 		l.coming = l.kindAfter(word)
 		return setting
-	case k == secret && !strings.HasPrefix(word, "--"):
-		return k // a password may start with a dash
-	case l.hasPasswordAttached(word):
+	case k.isSecret() && !strings.HasPrefix(word, "--"):
+		return k
+	case l.inDocker && strings.HasPrefix(word, "--user="):
+		return ownPair
+	case !l.inDocker && l.hasPasswordAttached(word):
 		return attached
 	}
 	return unnamed
 }
 
+// followDocker tells docker's own options from those of the program that it runs.
+func (l *line) followDocker(word string, isOption bool) {
+	switch name := strings.TrimSuffix(path.Base(word), ".exe"); {
+	case name == "docker", name == "podman", name == "docker-compose":
+		l.inDocker = true
+	case l.inDocker && !isOption && !l.afterOption && !hasNoValue(word):
+		l.inDocker = false
+		l.whole = l.whole[max(strings.Index(l.whole, " "+word), 0):]
+	}
+	l.afterOption = l.inDocker && isOption && !hasNoValue(word) && !strings.Contains(word, "=")
+}
+
 // kindAfter returns the kind of a flag's value.
 func (l *line) kindAfter(flag string) kind {
+	if l.inDocker && (len(flag) == 2 || flag == "--user") {
+		return unnamed // a user and a group, a port or a project
+	}
 	switch flag {
 	case "-u", "-U":
 		return account
@@ -65,7 +95,7 @@ func (l *line) kindAfter(flag string) kind {
 		return doubtful
 	case "-a", "-w":
 		if flag == "-a" && strings.Contains(l.whole, "redis") || flag == "-w" && strings.Contains(l.whole, "ldap") {
-			return secret
+			return password
 		}
 		return doubtful
 	case "-k", "-t":

@@ -19,22 +19,24 @@ var (
 	issuedStarts = []string{"gh", "github_pat", "glpat", "sk-", "k_live", "k_test", "xox", "AKIA", "ASIA", "AIza", "npm_", "hf_", "eyJ", "-----"}
 
 	uuid       = lazy(`[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	hexID      = lazy(`^[0-9a-f]{8}(-?[0-9a-f]{4}){4,6}$`)
 	licenceKey = lazy(`^[A-Z0-9]{4,6}(-[A-Z0-9]{4,6}){3,}$`)
 	version    = lazy(`^[v^~]?\d{1,4}(\.\d{1,4}){1,3}([-.]?[a-z]{1,8}\.?\d{0,3})?$`)
 	release    = lazy(`^([v^~]?\d{1,4}(\.[\dx]{1,4}){0,3}(-[a-z]{1,8}\.?\d{0,3})?|latest|next|beta|alpha|canary|stable|main|master|)$`)
 	// quantity matches ports, addresses, dates, sizes and durations.
 	quantity = lazy(`^-?\d{1,5}([.:x-]\d{1,5}){0,5}(ms|[smhdkg]|[kKMG][iB]?)?$|^\d{1,5}0000$`)
-	rooted   = lazy(`^(@?(~|\.\.?|[A-Za-z]:|\x00+)[/\\]|\\\\|@?/(home|Users|etc|run|var|opt|srv|mnt|tmp|usr|root|app|data|nix|secrets|Volumes)/)`)
+	rooted   = lazy(`^(@?(~|\.\.?|[A-Za-z]:|\x00+)[/\\]|\\\\|@?/([a-z][a-z_-]{2,}|([a-z]/)?Users|Volumes|Library)/)`)
 
 	isSwitch = set(`true false yes no on off none null auto default 0 1 enabled disabled required optional latest
-		oauth oauth2 oidc basic bearer iam sso anonymous interactive`)
-	isCommonWord = set(`run serve server start stop exec exit if hook tool stdio http https sse ws mcp npx uvx uv bunx bun node deno
+		oauth oauth2 oidc basic bearer iam sso anonymous interactive keychain keyring`)
+	isCommonWord = set(`run serve server start stop exec exit if hook tool stdio api http https sse ws mcp npx uvx uv bunx bun node deno
 		python python3 docker podman java dotnet go cmd sh bash mcpform localhost debug info warn warning error trace
 		read write ro rw readonly dev development prod production staging local main all . .. ~`)
 	isEnding = set(`json jsonc yaml yml toml env ini cfg conf txt md csv log pem key crt p8 p12 pfx db sqlite sock js mjs cjs ts py rb
 		php sh ps1 jar dll exe cmd bat git com org net io dev ai app co cloud local internal example test`)
-	isMarker = set(`your here replace replaceme changeme placeholder redacted dummy todo example unused needed ollama`)
-	isFiller = set(`me not this with value goes`)
+	isMarker = set(`your here replace replaceme changeme placeholder redacted dummy todo example unused needed
+		empty unset fake ollama lm`)
+	isFiller = set(`me not this with value goes studio`)
 )
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -154,6 +156,16 @@ func isGenerated(s string) bool {
 	}
 	isGrouped := strings.Count(s, "-") >= 3 && strings.ContainsAny(s, digits)
 	return noise(s) >= minGenerated || isGrouped && (uuid().MatchString(s) || licenceKey().MatchString(s))
+}
+
+// mayBeID tells an id from a password, from JSON in base64, and from a token,
+// which is longer. A hash is as long, but has no word before it.
+func mayBeID(s string) bool {
+	longest := len("0x") + 64
+	if prefix := strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyz"); len(s)-len(prefix) > 1 && strings.IndexAny(prefix, "_-") == 0 {
+		longest = 39
+	}
+	return noise(s) <= longest && !strings.HasPrefix(s, "eyJ") && !strings.Contains(s, ":") && !Sensitive(s[:min(4, len(s))]) && !isLikePassword(s)
 }
 
 // isReadable reports whether a text is words and the marks of names and paths.

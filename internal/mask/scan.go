@@ -12,11 +12,15 @@ const gap = "\x00"
 var (
 	// reference matches what stands for other text. Its groups are a variable's name and its default.
 	reference = lazy(`(?:\$\{(?:\w+:)?|\{(?:env|var|secret|dir):)(\w[\w.-]*)(?::-([^}]*))?\}|\{(?:x|file):[\w./~-]*\}|\{\{[\w. ]+\}\}` +
-		`|\$(?:env:\w+|[A-Z]+(?:_[A-Z0-9]+)+|HOME|PWD|PATH|USER|TOKEN|PASSWORD)\b|%[A-Z]{3}[A-Z_]*%|\$\(\([^A-Za-z]*\)\)|\(-not \$\?\)` +
+		`|\$(?:env:\w+|[A-Z]+(?:_[A-Z][A-Z0-9]*|_\d)+|HOME|PWD|PATH|USER|TOKEN|PASSWORD)\b|%[A-Z]{3}[A-Z_]*%|\$\(\([^A-Za-z]*\)\)|\(-not \$\?\)` +
 		`|<[A-Za-z _-]+>`)
 	// pin matches a hash that stands for a version.
 	pin             = lazy(`(?:@sha\d+:|[@#]|/(?:commit|tree|blob|archive)/)[0-9a-f]{20,}\b|/nix/store/\w+`)
 	userAndPassword = lazy(`^[\w.@\\\x00-]+[:%]`)
+
+	// pointer matches what tells where a credential is: an address, a command or a container's option.
+	pointer = lazy(`^([A-Za-z][\w+.:-]*://|\$\(.*\)$|arn:aws)|^[\w=-]+,(target|env|src|type)=`)
+	keyFile = lazy(`\.(json|ya?ml|toml|env|ini|txt|pem|key|crt|p8|p12|pfx)$|^id_[a-z]+\d*$`)
 
 	isScheme = set(`bearer basic token apikey bot`)
 )
@@ -73,7 +77,7 @@ func (s *scan) withoutReferences(p part) part {
 	text := []byte(p.text)
 	for _, m := range reference().FindAllStringSubmatchIndex(p.text, -1) {
 		found := p.text[m[0]:m[1]]
-		if found[0] == '<' && !isSample(found) {
+		if !isReference(p.text, m[0], m[1]) {
 			continue
 		}
 		if strings.HasPrefix(found, "$env:") && strings.HasPrefix(strings.TrimSpace(p.text[m[1]:]), "=") {
@@ -83,7 +87,7 @@ func (s *scan) withoutReferences(p part) part {
 		if m[4] >= 0 {
 			fallback := p.slice(m[4], m[5])
 			copy(text[m[4]:], fallback.text)
-			if kindOf(p.text[m[2]:m[3]]) == secret && !isSwitch(fallback.text) {
+			if kindOf(p.text[m[2]:m[3]]).isSecret() && !isSwitch(fallback.text) {
 				s.doubt(fallback, max(verdictOn(doubtful, fallback.text), Unknown))
 			}
 		}
@@ -91,13 +95,26 @@ func (s *scan) withoutReferences(p part) part {
 	return part{string(text), p.at}
 }
 
+// isReference doubts the spellings that a password may have too. Outside a shell's
+// line, $NAME and %NAME% count only if the name means something or starts a path.
+func isReference(text string, start, end int) bool {
+	switch found := text[start:end]; {
+	case found[0] == '<':
+		return isSample(found)
+	case isUpper(found[1]):
+		first, _, isLine := strings.Cut(text, " ")
+		return isLine && !strings.Contains(first, "=") || kindOf(found) != unnamed || strings.HasPrefix(text[end:], `\`)
+	}
+	return true
+}
+
 // value judges a text that may have several words.
 func (s *scan) value(k kind, p part) {
 	p = p.trim(" \t\r\n")
 	switch {
 	case strings.Trim(p.text, gap) == "":
-	case k == secret:
-		s.secret(p)
+	case k.isSecret():
+		s.secret(k, p)
 	case strings.ContainsAny(p.text, delimiters):
 		s.words(k, p)
 	default:
@@ -106,24 +123,42 @@ func (s *scan) value(k kind, p part) {
 }
 
 // secret judges the whole of a value whose name says that it is a credential.
-func (s *scan) secret(p part) {
+func (s *scan) secret(k kind, p part) {
 	if scheme, _, _ := strings.Cut(p.text, " "); isScheme(scheme) && (scheme != p.text || scheme == "Bearer") {
 		p = p.from(len(scheme))
 	}
 	literal := p.trim(gap + ` :$"'`)
 	switch {
 	case literal.text == "", isSwitch(literal.text):
-	case isSample(literal.text), isPlain(literal.text) && strings.HasSuffix(literal.text, "Credential"): // a class's name
+	case pointer().MatchString(p.text):
+		s.value(identifier, p)
+	case isSample(literal.text), mayBeSetting(k, p.text):
 		s.doubt(literal, Unknown)
-	case startsURL(p.text), strings.HasPrefix(p.text, "$("), strings.HasPrefix(p.text, "arn:"):
-		s.value(identifier, p) // it tells where the credential is
-	case isPath(p.text) && isReadable(p.text):
-		s.value(setting, p)
 	case isGenerated(literal.text):
 		s.doubt(p.trim(" "), Certain)
 	default:
 		s.doubt(p.trim(" "), Likely)
 	}
+}
+
+// mayBeSetting reports whether a value under a credential's name may be a file or a mode instead.
+func mayBeSetting(k kind, text string) bool {
+	if k == password {
+		return isRooted(text) && isPlain(text)
+	}
+	if isRooted(text) || keyFile().MatchString(text) || len(text) <= 6 && quantity().MatchString(text) {
+		return true
+	}
+	isMode := func(word string) bool { return len(word) > 3 && isSwitch(word) }
+	switch {
+	case !isPlain(text):
+		return false
+	case isCommonWord(text), strings.HasSuffix(text, "Credential"), slices.ContainsFunc(strings.Split(text, "-"), isMode):
+		return true
+	case strings.Contains(text, "/"):
+		return text == strings.ToLower(text)
+	}
+	return k == maybeSecret && len(text) <= 32 && !strings.ContainsAny(text, ":@ ") && !hasEnding(text)
 }
 
 // word judges a text without delimiters: a URL, a name with its value, or a value.
@@ -136,11 +171,15 @@ func (s *scan) word(k kind, p part) {
 	name, value, named := cutName(p)
 	switch {
 	case k == attached:
-		s.value(secret, p.from(len("-p")))
+		s.value(password, p.from(len("-p")))
 	case k == portOrPassword && !quantity().MatchString(strings.Trim(p.text, gap+":")):
-		s.value(secret, p)
-	case k == account && userAndPassword().MatchString(p.text) && !quantity().MatchString(strings.Trim(p.text, gap+":")):
-		s.value(secret, p.from(strings.IndexAny(p.text, ":%")+1))
+		s.value(password, p)
+	case k == account && userAndPassword().MatchString(p.text) && !strings.HasPrefix(p.text, "arn:aws") && !quantity().MatchString(strings.Trim(p.text, gap+":")):
+		user, rest := p.cutAny(":%")
+		s.doubt(user, verdictOn(account, user.text))
+		s.value(password, rest.from(1))
+	case strings.HasPrefix(p.text, "arn:aws"):
+		s.doubt(p, min(verdictOn(setting, p.text), Unknown))
 	case named && k == ownPair:
 		s.value(unnamed, value)
 	case named:
@@ -182,7 +221,7 @@ func cutName(p part) (name string, value part, ok bool) {
 	isPadding := p.text[i] == '=' && strings.Trim(value.text, "=") == "" && !isPlain(name)
 	if last := name[strings.LastIndexAny(name, `/\`)+1:]; last != name {
 		// It is a path or an image, unless it ends as /password:VALUE does.
-		return name, value, kindOf(last) == secret && (value.text == "" || !speaksForItself(value.text))
+		return name, value, kindOf(last).isSecret() && (value.text == "" || !speaksForItself(value.text))
 	}
 	return name, value, !isDrive && !isPadding && !isDigit(name[0]) && !strings.Contains(name, "@") && isReadable(name)
 }
@@ -193,16 +232,18 @@ func verdictOn(k kind, text string) Verdict {
 	switch {
 	case len(literal) <= 2 && strings.TrimFunc(literal, isMark) == "":
 		return Harmless
-	case speaksForItself(literal), k.isSetting() && isReadable(literal) && !isLikePassword(literal):
+	case speaksForItself(literal), k.trustsWords() && isReadable(literal) && !isLikePassword(literal):
 		if mayBeGenerated(literal) {
 			return Unknown
 		}
 		return Harmless
 	case hidesCredential(literal):
 		return Likely
-	case k == identifier, isPath(text), isSample(literal):
+	case (k == identifier || k == account) && mayBeID(literal), k == connection && hexID().MatchString(literal):
 		return Unknown
-	case k == doubtful && !isPlain(literal), isGenerated(literal), isLikePassword(literal):
+	case isPath(text), isSample(literal):
+		return Unknown
+	case k == doubtful && len(literal) >= 8 && !isPlain(literal), isGenerated(literal), isLikePassword(literal):
 		return Likely
 	}
 	return Unknown

@@ -93,15 +93,21 @@ func (s *scan) urlPath(k kind, path part) {
 	for path.text != "" {
 		var segment part
 		segment, path = path.from(1).cutAny("/")
-		segmentKind := setting
-		if named := kindOf(before); k == identifier || named == identifier {
-			segmentKind = identifier
-		} else if named == secret && !isSwitch(segment.text) && len(segment.text) > 3 {
-			segmentKind = doubtful
-		}
-		s.doubt(segment, verdictOn(segmentKind, segment.text))
+		s.doubt(segment, verdictOn(segmentKind(k, before, segment.text), segment.text))
 		before = segment.text
 	}
+}
+
+func segmentKind(k kind, before, segment string) kind {
+	named := kindOf(before)
+	isNoun := named < webhook && len(before) > 2 && isPlain(before) && !isCommonWord(before) && !strings.Contains(before, "hook")
+	switch {
+	case k == identifier, named == identifier, isNoun && (strings.HasSuffix(before, "s") || hexID().MatchString(segment)):
+		return identifier
+	case named.isSecret() && !isSwitch(segment) && len(segment) > 3:
+		return doubtful
+	}
+	return setting
 }
 
 // cutAny splits a part before the first of some marks.

@@ -212,7 +212,7 @@ func TestTheTablesHarmlessSettingsAreTaken(t *testing.T) {
 		}
 	}
 	t.Logf("of %d settings, %d are refused and %d are shown whole", len(shapes), refused, shown)
-	if refused > 3 || 2*shown < len(shapes) {
+	if refused > 0 || shown < 105 {
 		t.Error("too many are refused or masked")
 	}
 }
