@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/internal/safefile"
 )
 
 // ErrConflict reports a plan that would overwrite an entry of someone else's.
@@ -44,19 +45,19 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) error {
 		if f.after == nil {
 			continue
 		}
-		if f.readOnly() {
-			return f.readOnlyError()
+		if err := f.checkWritable(); err != nil {
+			return err
 		}
 		t.edited = append(t.edited, f)
 	}
 	if plan.NeedsLauncher {
-		if err := e.installLauncher(); err != nil {
+		if err := e.launcher().Install(e.disk); err != nil {
 			return fmt.Errorf("installing the launcher: %w", err)
 		}
 	}
 	if len(plan.Changes) == 0 && plan.Undoes == 0 {
 		w.setOwners(plan)
-		return w.saveLedger(retried)
+		return w.saveLedger(safefile.FixedTag)
 	}
 	return t.run(ctx)
 }
@@ -64,10 +65,10 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) error {
 // reopen returns the plan's workspace as things stand now, under the lock.
 func (e *Engine) reopen(plan *Plan) (*workspace, error) {
 	w, stored := plan.workspace, *plan.workspace.stored
-	if err := stored.read(); err != nil {
+	if err := stored.Read(); err != nil {
 		return nil, err
 	}
-	if w.Engine == e && !w.spent && w.pending == nil && bytes.Equal(stored.data, w.stored.data) {
+	if w.Engine == e && !w.spent && w.pending == nil && bytes.Equal(stored.Data, w.stored.Data) {
 		w.spent = true
 		return w, parallel.Each(w.files, func(f *file) (err error) {
 			if len(f.changes) > 0 {
@@ -131,11 +132,11 @@ func (t *transaction) commit(ctx context.Context) error {
 	}
 	var touched []string
 	for _, f := range t.edited {
-		made, err := t.makeFolders(&f.target)
+		made, err := t.disk.MakeFolders(&f.File)
 		if t.folders = append(t.folders, made...); err != nil {
 			return err
 		}
-		touched = slices.Concat(touched, made, []string{f.real})
+		touched = slices.Concat(touched, made, []string{f.Real})
 	}
 	if err := parallel.Each(t.edited, t.stageFile); err != nil {
 		return err
@@ -148,7 +149,7 @@ func (t *transaction) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.syncFolders(touched...); err != nil {
+	if err := t.disk.SyncFolders(touched...); err != nil {
 		return err
 	}
 
@@ -170,20 +171,18 @@ func (t *transaction) commit(ctx context.Context) error {
 			emptied = append(emptied, f.madeFolders(f.madeAfter)...)
 		}
 	}
-	removeEmptyFolders(emptied)
+	safefile.RemoveEmptyFolders(emptied)
 	return t.retireJournal(t.journal)
 }
 
 func (t *transaction) stageFile(f *file) error {
-	switch {
-	case f.after == nil:
-		return nil
-	case f.readOnly():
-		return f.readOnlyError()
-	case f.removed():
+	if f.after == nil {
 		return nil
 	}
-	err := t.stage(&f.target, f.temp(t.journal.ID), bytes.NewReader(f.after.Bytes()))
+	if err := f.checkWritable(); err != nil || f.removed() {
+		return err
+	}
+	err := t.disk.Stage(&f.File, f.Temp(t.journal.ID), bytes.NewReader(f.after.Bytes()))
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return f.readOnlyError()
 	}
@@ -203,35 +202,35 @@ func (t *transaction) swap(ctx context.Context, f *file) error {
 	for range tries {
 		err := t.trySwap(f)
 		if errors.Is(err, syscall.EBUSY) {
-			return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; mount its folder instead", f.path)
+			return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; mount its folder instead", f.Path)
 		}
-		if !errors.Is(err, errOvertaken) {
+		if !errors.Is(err, safefile.ErrOvertaken) {
 			return err
 		}
 		if err := t.stageFile(f); err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("another program keeps rewriting %s; close it and apply again", f.path)
+	return fmt.Errorf("another program keeps rewriting %s; close it and apply again", f.Path)
 }
 
-// trySwap fails with errOvertaken if the file is no longer the one that was staged for.
+// trySwap fails with safefile.ErrOvertaken if the file is no longer the one that was staged for.
 func (t *transaction) trySwap(f *file) error {
 	var moved bool
-	staged := f.access
-	err := t.do("read", f.real, func() (err error) { moved, err = f.refresh(); return err })
+	staged := f.File
+	err := t.disk.Do("read", f.Real, func() (err error) { moved, err = f.refresh(); return err })
 	if err != nil {
 		return err
 	}
-	switch temp := f.temp(t.journal.ID); {
-	case moved || !f.access.equal(staged):
-		return errOvertaken
+	switch temp := f.Temp(t.journal.ID); {
+	case moved || !f.SameReaders(&staged):
+		return safefile.ErrOvertaken
 	case f.after == nil:
-		return t.remove(temp)
+		return t.disk.Remove(temp)
 	case f.removed():
-		err = t.do("remove", f.real, func() error { return f.removeBy(temp) })
+		err = t.disk.Do("remove", f.Real, func() error { return f.RemoveBy(temp) })
 	default:
-		err = t.do("rename", f.real, func() error { return f.renameOver(temp) })
+		err = t.disk.Do("rename", f.Real, func() error { return f.RenameOver(temp) })
 	}
 	if err == nil {
 		t.replaced = append(t.replaced, f)
@@ -252,17 +251,17 @@ func (t *transaction) undo(ctx context.Context) error {
 		errs = append(errs, t.putBackLocked(ctx, f))
 	}
 	for _, f := range t.edited {
-		errs = append(errs, removeIfThere(f.temp(t.journal.ID)))
+		errs = append(errs, safefile.RemoveIfThere(f.Temp(t.journal.ID)))
 	}
-	removeEmptyFolders(t.folders)
+	safefile.RemoveEmptyFolders(t.folders)
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return removeIfThere(t.journalPath())
+	return safefile.RemoveIfThere(t.journalPath())
 }
 
 func (t *transaction) putBackLocked(ctx context.Context, f *file) error {
-	if _, err := t.makeFolders(&f.target); err != nil {
+	if _, err := t.disk.MakeFolders(&f.File); err != nil {
 		return err
 	}
 	unlock, err := t.lockHost(ctx, f, t.journal.ID)
@@ -270,24 +269,24 @@ func (t *transaction) putBackLocked(ctx context.Context, f *file) error {
 		return err
 	}
 	defer unlock()
-	return t.putBack(&f.target, f.after.Bytes())
+	return t.putBack(&f.File, f.after.Bytes())
 }
 
 // putBack restores a file as it was read, unless someone has written it after us.
-func (t *transaction) putBack(old *target, ours []byte) error {
+func (t *transaction) putBack(old *safefile.File, ours []byte) error {
 	now := *old
-	err := now.read()
+	err := now.Read()
 	switch {
 	case err != nil:
-	case !bytes.Equal(now.data, ours):
-		err = fmt.Errorf("%s has changed again", old.path)
-	case old.exists():
-		err = t.replace(old, t.journal.ID, old.data)
+	case !bytes.Equal(now.Data, ours):
+		err = fmt.Errorf("%s has changed again", old.Path)
+	case old.Exists():
+		err = t.disk.Replace(old, t.journal.ID, old.Data)
 	default:
-		err = t.remove(old.real)
+		err = t.disk.Remove(old.Real)
 	}
 	if err != nil {
 		return err
 	}
-	return t.syncFolders(old.real)
+	return t.disk.SyncFolders(old.Real)
 }

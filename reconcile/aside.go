@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/safefile"
+	"github.com/mcpform/mcpform/internal/version"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -38,22 +40,22 @@ type asideFile struct {
 // replaced it has both what they lose and what they regain, so a kill loses nothing.
 type shelf struct{ stored, during, after []aside }
 
-func (w *workspace) asideTarget() *target {
-	return privateTarget(filepath.Join(w.historyDir(), "aside.json"))
+func (w *workspace) asideStore() *safefile.File {
+	return safefile.Own(filepath.Join(w.historyDir(), "aside.json"))
 }
 
 func (w *workspace) readAside() ([]aside, error) {
-	t := w.asideTarget()
-	if err := t.read(); err != nil || !t.exists() {
+	t := w.asideStore()
+	if err := t.Read(); err != nil || !t.Exists() {
 		return nil, err
 	}
 	var stored asideFile
-	err := json.Unmarshal(t.data, &stored)
+	err := json.Unmarshal(t.Data, &stored)
 	if stored.FormatVersion > FormatVersion {
-		return nil, fmt.Errorf("%s: %w", t.path, ledger.CheckVersion(stored.FormatVersion, FormatVersion))
+		return nil, fmt.Errorf("%s: %w", t.Path, version.Check(stored.FormatVersion, FormatVersion))
 	}
 	if err != nil { // it would quote the file
-		return nil, fmt.Errorf("%s: %w; delete that file, which loses what hosts had saved in entries that are off", t.path, errDamaged)
+		return nil, fmt.Errorf("%s: %w; delete that file, which loses what hosts had saved in entries that are off", t.Path, errDamaged)
 	}
 	return stored.Entries, nil
 }
@@ -64,16 +66,16 @@ func (w *workspace) saveAside(list []aside) error {
 	if slices.EqualFunc(list, w.shelf.stored, same) {
 		return nil
 	}
-	t := w.asideTarget()
+	t := w.asideStore()
 	w.shelf.stored = list
 	if len(list) == 0 {
-		return removeIfThere(t.real)
+		return safefile.RemoveIfThere(t.Real)
 	}
 	data, err := json.Marshal(asideFile{FormatVersion, list})
 	if err != nil {
 		return err
 	}
-	return w.replace(t, retried, data)
+	return w.disk.Replace(t, safefile.FixedTag, data)
 }
 
 // moveHostKeys sets aside the keys that the plan's entries lose, and gives each
@@ -119,7 +121,7 @@ func (c fileChange) place(owner string, entry edit.Value, claims []ledger.Claim)
 		Owner: owner, Hosts: c.Hosts, Connector: c.Connector, File: c.File,
 		Origin:    render.Origin(entry, c.section.readers),
 		FromPaths: slices.ContainsFunc(claims, func(claim ledger.Claim) bool { return claim.FromPaths }),
-		Committed: inWorkTree(c.section.file.real),
+		Committed: inWorkTree(c.section.file.Real),
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/sergi/go-diff/diffmatchpatch"
+
 	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/render/edit"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 const (
@@ -37,7 +37,7 @@ func (p *Plan) Diffs() []Diff {
 	diffs, _ := parallel.Map(edited, func(f *file) (Diff, error) { // nothing here can fail
 		shown := slices.IndexFunc(f.changes, func(c fileChange) bool { return c.Action != None })
 		lines := unified(p.newMasker(f, f.doc), p.newMasker(f, f.after).findCreated())
-		return Diff{File: f.changes[shown].File, Created: !f.exists(), Removed: f.removed(), Lines: lines}, nil
+		return Diff{File: f.changes[shown].File, Created: !f.Exists(), Removed: f.removed(), Lines: lines}, nil
 	})
 	return diffs
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/safefile"
+	"github.com/mcpform/mcpform/reconcile/internal/stable"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -34,11 +37,26 @@ type Engine struct {
 	Waiting func(lock string)
 
 	locked bool
-	// step is called before each operation on a file, for tests to fail it.
-	step func(op, path string) error
+	disk   safefile.Writer
 	// settle replaces settleTime, for tests that must not depend on the machine's load.
 	settle time.Duration
 }
+
+// LauncherPath is the stable copy of mcpform that user-scope entries call, so
+// that they outlive the folder that a package manager put it in.
+func (e *Engine) LauncherPath() string {
+	return e.Machine.Join(e.DataDir, cmdline.Stable(e.Machine.OS))
+}
+
+// LauncherIsDue reports whether the stable copy is missing or out of date.
+func (e *Engine) LauncherIsDue() bool { return e.launcher().IsDue() }
+
+func (e *Engine) launcher() stable.Copy {
+	return stable.Copy{Path: e.LauncherPath(), Source: e.Executable, Version: e.Version}
+}
+
+// Replace swaps an existing file's content as an apply would.
+func (e *Engine) Replace(path string, data []byte) error { return safefile.Replace(path, data) }
 
 // Lock keeps other runs out until unlock is called. [Engine.Apply] locks by
 // itself; lock before planning so that no other run can make the plan stale.

@@ -66,7 +66,7 @@ func (r *rig) run(ctx context.Context, goal Goal, m *schema.Manifest, at func(st
 	e, random := r.engine(), regexp.MustCompile(`(mcpform|project)-\w+`)
 	var mu sync.Mutex
 	seen := map[string]int{}
-	e.step = func(op, path string) error {
+	e.disk.Before = func(op, path string) error {
 		mu.Lock()
 		defer mu.Unlock()
 		name := op + " " + random.ReplaceAllString(filepath.ToSlash(strings.TrimPrefix(path, r.root)), "$1")

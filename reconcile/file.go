@@ -10,54 +10,16 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
 // ErrStale reports that an entry moved between planning and applying.
 var ErrStale = errors.New("the plan is stale")
 
-// target is a file that may be replaced, as it was last read.
-type target struct {
-	// real is path with its links followed.
-	path, real string
-	// private is set if nobody else should read a new file.
-	private bool
-	// own is set for mcpform's own record. Another hard link to it is a backup, and may keep the old content.
-	own    bool
-	info   fs.FileInfo
-	data   []byte
-	access access
-}
-
-// privateTarget is a file of mcpform's own.
-func privateTarget(path string) *target { return &target{path: path, real: path, private: true} }
-
-func (t *target) exists() bool { return t.info != nil }
-
-func (t *target) read() error {
-	t.info, t.data, t.access = nil, nil, access{}
-	info, err := os.Stat(t.real)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a regular file", t.path)
-	case info.Size() > edit.MaxSize:
-		return fmt.Errorf("%s is larger than the limit of %d MB", t.path, edit.MaxSize>>20)
-	}
-	data, err := os.ReadFile(t.real)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil // its host has just moved it aside
-	}
-	t.info, t.data, t.access = info, data, readAccess(t.real, info)
-	return err
-}
-
 // file is a host's file, with the edit that a plan makes to it.
 type file struct {
-	target
+	safefile.File
 	name     string
 	lock     hosts.LockKind
 	lockPath string
@@ -92,11 +54,11 @@ func (f *file) load() error {
 		return nil
 	}
 	for start := time.Now(); ; time.Sleep(settleTick) {
-		if err := f.read(); err != nil {
+		if err := f.Read(); err != nil {
 			return err
 		}
 		err := f.parse()
-		if err == nil && len(f.data) > 0 || !f.exists() || max(time.Since(f.info.ModTime()), time.Since(start)) > f.settle {
+		if err == nil && len(f.Data) > 0 || !f.Exists() || max(time.Since(f.Info.ModTime()), time.Since(start)) > f.settle {
 			return err
 		}
 	}
@@ -106,17 +68,38 @@ func (f *file) parse() (err error) {
 	// Of two formats that share a file, JSON is the stricter.
 	format := slices.MinFunc(f.sections, func(a, b *section) int { return len(a.Format) - len(b.Format) }).Format
 	f.live = map[string]map[string]*liveEntry{}
-	f.doc, err = edit.Parse(format, f.data)
+	f.doc, err = edit.Parse(format, f.Data)
 	return f.fault(err)
 }
 
 // fault puts the file's name before an error of the editor.
 func (f *file) fault(err error) error {
 	if at, ok := errors.AsType[*edit.Error](err); ok && at.Line > 0 {
-		return fmt.Errorf("%s:%w", f.path, err)
+		return fmt.Errorf("%s:%w", f.Path, err)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.path, err)
+		return fmt.Errorf("%s: %w", f.Path, err)
 	}
 	return nil
+}
+
+// checkWritable goes by the mode, so that root leaves a read-only file alone too.
+func (f *file) checkWritable() error {
+	if f.Exists() && f.Info.Mode().Perm()&0o222 == 0 {
+		return f.readOnlyError()
+	}
+	return f.CheckLinks()
+}
+
+func (f *file) readOnlyError() error {
+	what := f.Path + " is read-only"
+	if isLink(f.Path) {
+		what = fmt.Sprintf("%s is a link to the read-only %s", f.Path, f.Real)
+	}
+	return fmt.Errorf(`%s; if Nix or another tool makes this file, give that tool the output of "mcpform render --host ID"`, what)
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -24,31 +25,31 @@ func (w *workspace) locateHooks(m *schema.Manifest, h *hosts.Host, o *output) er
 		if _, moved := m.Paths[h.ID]; moved || !ok {
 			return nil
 		}
-		t, err := w.target(path)
+		t, err := w.reach(path)
 		if err != nil {
 			return err
 		}
 		if name, err = w.name(path); err != nil {
 			return err
 		}
-		portable = w.scope == schema.Project || w.linked(path, t.real) && inWorkTree(t.real)
+		portable = w.scope == schema.Project || w.linked(path, t.Real) && inWorkTree(t.Real)
 	}
 	if o.hooks == nil {
 		o.hooks, o.HookFiles = map[string]string{}, map[string]render.HookFile{}
 	}
-	if overlay := w.overlay(name, h); overlay != nil && w.linked(overlay.path, overlay.real) {
-		portable = portable || inWorkTree(overlay.real)
+	if overlay := w.overlay(name, h); overlay != nil && w.linked(overlay.Path, overlay.Real) {
+		portable = portable || inWorkTree(overlay.Real)
 	}
 	o.hooks[h.ID], o.HookFiles[h.ID] = name, render.HookFile{Portable: portable}
 	return nil
 }
 
 // overlay returns the file whose lists replace those of the named one, or nil.
-func (w *workspace) overlay(name string, h *hosts.Host) *target {
+func (w *workspace) overlay(name string, h *hosts.Host) *safefile.File {
 	for _, beside := range h.Hooks.Overlays {
 		path := filepath.Join(w.root, filepath.Dir(name), beside)
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return &target{path: path, real: resolved}
+			return &safefile.File{Path: path, Real: resolved}
 		}
 	}
 	return nil
@@ -82,7 +83,7 @@ func (p *planner) hookList(name string, list *render.Section, h *hosts.Host) (*s
 	if err != nil || overlay == nil {
 		return under, err
 	}
-	if name, err = p.name(overlay.path); err != nil {
+	if name, err = p.name(overlay.Path); err != nil {
 		return nil, err
 	}
 	over, err := p.section(name, render.InOverlay(list.ID), h.ID)
@@ -110,7 +111,7 @@ func (p *planner) warnOfStrays(f *file) {
 		list, _ := f.doc.Get(s.Container.Path...) // a fault in it has been reported
 		for _, name := range render.Strays(list) {
 			p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(
-				"%s: the hook %s shares a group in %s with other hooks, so mcpform leaves that copy alone; take it out by hand", f.path, name, s.ID))
+				"%s: the hook %s shares a group in %s with other hooks, so mcpform leaves that copy alone; take it out by hand", f.Path, name, s.ID))
 		}
 	}
 }

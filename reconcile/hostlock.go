@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/safefile"
 )
 
 // staleLock is the age at which the hosts themselves take a lock folder over.
@@ -66,9 +67,9 @@ func tryLockFolder(path string, kind hosts.LockKind, runID string) (bool, error)
 		// The host renames its own folder over an empty one, so ours holds only
 		// once our file is alone in it.
 		if err = os.WriteFile(owner, nil, 0o600); err != nil {
-			removeEmptyFolders([]string{path})
+			safefile.RemoveEmptyFolders([]string{path})
 		} else if owners, _ := os.ReadDir(path); len(owners) != 1 {
-			return false, removeIfThere(owner)
+			return false, safefile.RemoveIfThere(owner)
 		}
 	}
 	if !errors.Is(err, fs.ErrExist) {

@@ -1,26 +1,23 @@
 package reconcile
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
-
-	"github.com/tidwall/gjson"
-
-	"github.com/segmentio/encoding/json"
-
-	"github.com/mcpform/mcpform/internal/parallel"
-
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/safefile"
+	"github.com/mcpform/mcpform/internal/version"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -52,8 +49,6 @@ type Step struct {
 	Replaced *edit.Snapshot `json:"replaced,omitempty"`
 }
 
-func newRunID() string { return strings.ToLower(rand.Text()[:10]) }
-
 func (t *transaction) newRun() (*Run, error) {
 	numbers, err := t.runNumbers()
 	if err != nil {
@@ -61,7 +56,7 @@ func (t *transaction) newRun() (*Run, error) {
 	}
 	p := t.plan
 	run := &Run{
-		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: newRunID(), Time: time.Now().UTC(),
+		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: safefile.NewTag(), Time: time.Now().UTC(),
 		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Succession: p.Succession, Undoes: p.Undoes,
 		Owners: maps.Clone(t.ledger.Owners), Files: map[string]ledger.Additions{},
 	}
@@ -95,18 +90,18 @@ func (f *file) steps() (steps []Step, err error) {
 func (w *workspace) historyDir() string {
 	name := string(w.scope)
 	if w.scope == schema.Project {
-		name += fmt.Sprintf("-%.8x", sha256.Sum256([]byte(w.stored.real)))
+		name += fmt.Sprintf("-%.8x", sha256.Sum256([]byte(w.stored.Real)))
 	}
 	return filepath.Join(w.DataDir, "history", name)
 }
 
 func (w *workspace) journalPath() string { return filepath.Join(w.historyDir(), "journal.json") }
 
-func (w *workspace) journal() *target { return privateTarget(w.journalPath()) }
+func (w *workspace) journal() *safefile.File { return safefile.Own(w.journalPath()) }
 
 func (w *workspace) writeJournal(run *Run) error {
 	journal := w.journal()
-	made, err := w.makeFolders(journal)
+	made, err := w.disk.MakeFolders(journal)
 	if err != nil {
 		return err
 	}
@@ -124,15 +119,15 @@ func (w *workspace) writeJournal(run *Run) error {
 	if err != nil {
 		return err
 	}
-	if err := w.replace(journal, retried, data); err != nil {
+	if err := w.disk.Replace(journal, safefile.FixedTag, data); err != nil {
 		return err
 	}
-	return w.syncFolders(append(made, journal.real)...)
+	return w.disk.SyncFolders(append(made, journal.Real)...)
 }
 
 // retireJournal needs no sync: replaying a finished journal changes nothing.
 func (w *workspace) retireJournal(run *Run) error {
-	return w.rename(w.journalPath(), w.runPath(run.Number))
+	return w.disk.Rename(w.journalPath(), w.runPath(run.Number))
 }
 
 var errDamaged = errors.New("it is damaged")
@@ -143,8 +138,8 @@ func readRun(path string) (*Run, error) {
 		return nil, err
 	}
 	// A newer version may well have other types, so its number is the better message.
-	if version := int(gjson.GetBytes(data, "formatVersion").Int()); version > FormatVersion {
-		return nil, fmt.Errorf("%s: %w", path, ledger.CheckVersion(version, FormatVersion))
+	if got := int(gjson.GetBytes(data, "formatVersion").Int()); got > FormatVersion {
+		return nil, fmt.Errorf("%s: %w", path, version.Check(got, FormatVersion))
 	}
 	run := &Run{}
 	if json.Unmarshal(data, run) != nil || run.FormatVersion < 1 { // its error would quote the file

@@ -42,7 +42,7 @@ func TestAFailedRefreshLeavesAWholeLauncherThatIsNotDowngraded(t *testing.T) {
 		r.must(os.RemoveAll(r.path("data/bin")))
 		r.carryOut(r.release("v1.0.0").Plan(m, Options{}))
 		e, n := r.release("v3.0.0"), 0
-		e.step = func(string, string) error { n++; return map[int]error{failing: syscall.ENOSPC}[n] }
+		e.disk.Before = func(string, string) error { n++; return map[int]error{failing: syscall.ENOSPC}[n] }
 		if e.Apply(t.Context(), r.plan(m)) == nil {
 			return
 		}
@@ -89,9 +89,9 @@ func TestALauncherThatLostItsModeGetsItBack(t *testing.T) {
 	r.write("old", "a build")
 	e := r.engine()
 	e.Executable, e.Version = r.path("new"), "2.0.0"
-	r.must(e.installLauncher())
+	r.must(e.launcher().Install(e.disk))
 	r.must(os.Chmod(e.LauncherPath(), 0o644))
 	e.Executable, e.Version = r.path("old"), "1.0.0"
-	r.must(e.installLauncher())
+	r.must(e.launcher().Install(e.disk))
 	r.same("-rwxr-xr-x a later build", r.mode("data/bin/mcpform").String()+" "+r.read("data/bin/mcpform"))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -30,10 +31,10 @@ type layer struct {
 func (v *verdict) layers() []layer {
 	var all []layer
 	addFile := func(l layer, path string) {
-		resolved, err := resolve(path)
+		resolved, err := paths.Resolve(path)
 		l.path, l.real = path, resolved
 		seen := slices.ContainsFunc(all, func(old layer) bool { return old.real == resolved && old.Root == nil })
-		if err == nil && (l.Root != nil || resolved != v.own.file.real && !seen) {
+		if err == nil && (l.Root != nil || resolved != v.own.file.Real && !seen) {
 			all = append(all, l)
 		}
 	}
@@ -126,7 +127,7 @@ func isWithin(path, folder string) bool {
 
 // entries lists a layer's servers.
 func (v *verdict) entries(l *layer) []edit.Entry {
-	if f := v.own.file; l.real == f.real && f.doc != nil {
+	if f := v.own.file; l.real == f.Real && f.doc != nil {
 		entries, _ := f.doc.Entries(containerOf(l.Other, v.own.section.Section, l.folder)) // as for any other file
 		return entries
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -47,7 +48,7 @@ func (e *Engine) Live(m *schema.Manifest, named []string) ([]*Live, error) {
 	all := make([]*Live, len(outputs))
 	for i, s := range sections {
 		entries, err := s.entries()
-		all[i] = &Live{Target: outputs[i].Target, Path: s.file.path, Section: s.Section, Entries: make([]LiveEntry, 0, len(entries)), Err: err}
+		all[i] = &Live{Target: outputs[i].Target, Path: s.file.Path, Section: s.Section, Entries: make([]LiveEntry, 0, len(entries)), Err: err}
 		for name := range entries {
 			entry, _ := s.entry(name) // the section has been read
 			all[i].Entries = append(all[i].Entries, entry.LiveEntry)
@@ -65,11 +66,11 @@ func Elsewhere(path string, other hosts.Other, like *render.Section, project str
 	if format != edit.JSON && filepath.Ext(path) == ".json" {
 		format = edit.JSONC // it may be another host's file
 	}
-	t := &target{path: path, real: path}
-	if t.read() != nil {
+	t := &safefile.File{Path: path, Real: path}
+	if t.Read() != nil {
 		return nil
 	}
-	doc, err := edit.Parse(format, t.data)
+	doc, err := edit.Parse(format, t.Data)
 	if err != nil {
 		return nil
 	}

@@ -34,7 +34,7 @@ func (v *verdict) checkNeighbours() {
 func (v *verdict) partAt(l *layer) *part {
 	root := containerOf(l.Other, v.own.section.Section, l.folder).Path
 	for _, other := range v.parts {
-		if other.file.real == l.real && slices.Equal(other.Container.Path, root) {
+		if other.file.Real == l.real && slices.Equal(other.Container.Path, root) {
 			return other
 		}
 	}

@@ -62,7 +62,7 @@ func userID(m *schema.Manifest) (string, error) {
 	if m.Name != "" {
 		return m.Name, nil
 	}
-	dir, err := resolve(m.Dir)
+	dir, err := paths.Resolve(m.Dir)
 	return folderOwner + dir, err
 }
 

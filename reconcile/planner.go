@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpform/mcpform/internal/parallel"
-
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
@@ -280,8 +279,8 @@ func (p *planner) finish() (*Plan, error) {
 	}
 	for _, f := range p.files {
 		p.warnOfStrays(f)
-		if f.after != nil && f.readOnly() {
-			p.plan.Warnings = append(p.plan.Warnings, f.readOnlyError().Error())
+		if err := f.checkWritable(); err != nil && f.after != nil {
+			p.plan.Warnings = append(p.plan.Warnings, err.Error())
 		}
 	}
 	return p.plan, nil
@@ -296,7 +295,7 @@ func (w *workspace) prepare(plan *Plan) error {
 			return err
 		}
 		if !slices.Equal(w.claims[s.key(c.Name)], c.ClaimsBefore) {
-			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.path)
+			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.Path)
 		}
 		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -21,7 +22,7 @@ func (f *file) prepare() error {
 			return err
 		}
 		if entry.Fingerprint != c.Before {
-			return fmt.Errorf("%w: %q in %s has changed since; plan again", ErrStale, c.Name, f.path)
+			return fmt.Errorf("%w: %q in %s has changed since; plan again", ErrStale, c.Name, f.Path)
 		}
 		live, op := entry.Value, edit.Op{Container: c.section.Container, Name: c.Name, Restore: c.restore}
 		switch {
@@ -35,7 +36,7 @@ func (f *file) prepare() error {
 			op.Value = c.regain.onto(c.section, live)
 		}
 		// Removing what is already gone clears the scaffolding that it left.
-		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.exists() && len(c.ClaimsAfter) == 0 {
+		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.Exists() && len(c.ClaimsAfter) == 0 {
 			ops = append(ops, op)
 		}
 	}
@@ -48,12 +49,12 @@ func (f *file) prepare() error {
 		made = ledger.Additions{} // someone has moved it to where they keep their own files
 	}
 	after, scaffold, err := f.edit(ops, edit.Scaffold(made.Scaffold))
-	if err != nil || bytes.Equal(after.Bytes(), f.data) {
+	if err != nil || bytes.Equal(after.Bytes(), f.Data) {
 		return f.fault(err)
 	}
 	made.Scaffold = string(scaffold)
-	if !f.exists() {
-		made.File, made.Folders = true, max(made.Folders, len(missingFolders(f.real)))
+	if !f.Exists() {
+		made.File, made.Folders = true, max(made.Folders, len(paths.MissingFolders(filepath.Dir(f.Real))))
 		made.Linked = f.linked(made)
 	}
 	f.after, f.madeAfter = after, made
@@ -61,11 +62,11 @@ func (f *file) prepare() error {
 }
 
 // madeFolders lists the folders that were made for the file.
-func (f *file) madeFolders(made ledger.Additions) []string { return foldersAbove(f.real, made.Folders) }
+func (f *file) madeFolders(made ledger.Additions) []string { return foldersAbove(f.Real, made.Folders) }
 
 // linked reports whether the file, or a folder that was made for it, is a link.
 func (f *file) linked(made ledger.Additions) bool {
-	return f.path != f.real && slices.ContainsFunc(append(foldersAbove(f.path, made.Folders), f.path), isLink)
+	return f.Path != f.Real && slices.ContainsFunc(append(foldersAbove(f.Path, made.Folders), f.Path), isLink)
 }
 
 func foldersAbove(path string, n int) []string {
@@ -94,19 +95,19 @@ func (f *file) refresh() (moved bool, err error) {
 }
 
 func (f *file) reread() (moved bool, err error) {
-	if now, err := resolve(f.path); err != nil || now != f.real {
-		return false, cmp.Or(err, fmt.Errorf("%w: %s leads to another file now; plan again", ErrStale, f.path))
+	if now, err := paths.Resolve(f.Path); err != nil || now != f.Real {
+		return false, cmp.Or(err, fmt.Errorf("%w: %s leads to another file now; plan again", ErrStale, f.Path))
 	}
-	before := f.target
-	if err := f.read(); err != nil {
+	before := f.File
+	if err := f.Read(); err != nil {
 		return false, err
 	}
-	if f.exists() == before.exists() && bytes.Equal(f.data, before.data) {
-		f.data = before.data
-		return f.exists() && f.info.Mode() != before.info.Mode(), nil
+	if f.Exists() == before.Exists() && bytes.Equal(f.Data, before.Data) {
+		f.Data = before.Data
+		return f.Exists() && f.Info.Mode() != before.Info.Mode(), nil
 	}
-	if before.exists() && len(f.data) == 0 && len(before.data) > 0 {
-		return true, fmt.Errorf("%w: %s has been emptied or removed since; plan again", ErrStale, f.path)
+	if before.Exists() && len(f.Data) == 0 && len(before.Data) > 0 {
+		return true, fmt.Errorf("%w: %s has been emptied or removed since; plan again", ErrStale, f.Path)
 	}
 	if err := f.parse(); err != nil {
 		return true, err

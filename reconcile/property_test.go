@@ -7,14 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpform/mcpform/test/corpustest"
-
 	"pgregory.net/rapid"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/test/corpustest"
 )
 
 // drawFile writes a host's file in one of the ways that people save it, or leaves it missing.
@@ -155,7 +154,7 @@ func (r *rig) diffsHold(plan *Plan) *Plan {
 	for _, d := range plan.Diffs() {
 		f, err := plan.workspace.file(d.File)
 		r.must(err)
-		if string(f.data) == "\ufeff" || string(f.after.Bytes()) == "\ufeff" {
+		if string(f.Data) == "\ufeff" || string(f.after.Bytes()) == "\ufeff" {
 			continue // its one line is shown as no text at all
 		}
 		masked := func(doc *edit.Document) string {

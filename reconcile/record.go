@@ -63,13 +63,13 @@ func (w *workspace) saveLedger(runID string) error {
 		return err
 	}
 	if len(next.Claims) == 0 {
-		data, err = nil, w.remove(w.stored.real)
+		data, err = nil, w.disk.Remove(w.stored.Real)
 	} else {
-		err = w.replace(w.stored, runID, data)
+		err = w.disk.Replace(w.stored, runID, data)
 	}
 	if err != nil {
 		return err
 	}
 	w.savedLedger, w.onDisk, w.ledger.Conflicted = &data, next, false
-	return w.syncFolders(w.stored.real)
+	return w.disk.SyncFolders(w.stored.Real)
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/mcpform/mcpform/internal/safefile"
 )
 
 // replayJournal accounts for a run that was killed: each entry that reached its
@@ -59,24 +61,24 @@ func (e *Engine) recover(ctx context.Context, plan *Plan) error {
 	}
 	plan.workspace.spent = true
 	run := w.pending
-	errs := []error{removeIfThere(w.stored.temp(run.ID)), removeIfThere(w.journal().temp(retried)), removeIfThere(w.asideTarget().temp(retried))}
+	errs := []error{safefile.RemoveIfThere(w.stored.Temp(run.ID)), safefile.RemoveIfThere(w.journal().Temp(safefile.FixedTag)), safefile.RemoveIfThere(w.asideStore().Temp(safefile.FixedTag))}
 	var emptied []string
 	for name, made := range run.Files {
 		f, err := w.file(name)
 		if err != nil {
 			return err
 		}
-		errs = append(errs, removeIfThere(f.temp(run.ID)), w.clearHostLock(ctx, f, run.ID))
-		if !f.exists() {
+		errs = append(errs, safefile.RemoveIfThere(f.Temp(run.ID)), w.clearHostLock(ctx, f, run.ID))
+		if !f.Exists() {
 			emptied = append(emptied, f.madeFolders(made)...)
 		}
 	}
-	removeEmptyFolders(emptied)
+	safefile.RemoveEmptyFolders(emptied)
 	if err := errors.Join(append(errs, w.saveLedger(run.ID))...); err != nil {
 		return err
 	}
 	if len(run.Steps) == 0 {
-		return w.remove(w.journalPath())
+		return w.disk.Remove(w.journalPath())
 	}
 	if err := w.writeJournal(run); err != nil {
 		return err

@@ -7,10 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcpform/mcpform/internal/ledger"
-
+	"github.com/mcpform/mcpform/internal/safefile"
+	"github.com/mcpform/mcpform/internal/version"
 	"github.com/mcpform/mcpform/render/edit"
-
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -37,19 +36,19 @@ func (e *Engine) Save(plan *Plan, path string) error {
 	if path, err = filepath.Abs(path); err != nil {
 		return err
 	}
-	t := &target{path: path, private: true}
-	if t.real, err = resolve(path); err != nil {
+	t, err := safefile.At(path)
+	if err != nil {
 		return err
 	}
-	if err := t.read(); err != nil {
+	if err := t.Read(); err != nil {
 		return err
 	}
 	var old Plan
-	if len(t.data) > 0 && (json.Unmarshal(t.data, &old) != nil || old.Goal == "") {
+	if len(t.Data) > 0 && (json.Unmarshal(t.Data, &old) != nil || old.Goal == "") {
 		return fmt.Errorf("%s exists and is not a saved plan; choose another name", path)
 	}
-	t.info = nil // not its mode, but ours
-	return e.replace(t, newRunID(), append(data, '\n'))
+	// A new private file takes its place, whatever mode it has.
+	return e.disk.Replace(safefile.Own(t.Real), safefile.NewTag(), append(data, '\n'))
 }
 
 // Load reads a saved plan. It fails with [ErrStale] if an entry that the plan
@@ -63,7 +62,7 @@ func (e *Engine) Load(path string) (*Plan, error) {
 	saved := savedPlan{Plan: plan}
 	// A newer version may well have other types, so its number is the better message.
 	if err = json.Unmarshal(data, &saved); err == nil || plan.FormatVersion > FormatVersion {
-		err = ledger.CheckVersion(plan.FormatVersion, FormatVersion)
+		err = version.Check(plan.FormatVersion, FormatVersion)
 	}
 	if plan.FormatVersion <= FormatVersion && (plan.Goal == "" || plan.Scope != schema.User && plan.Scope != schema.Project) {
 		return nil, fmt.Errorf(`%s is not a plan from "mcpform plan --out"; to name a manifest, use -f`, path)

@@ -2,6 +2,8 @@ package reconcile
 
 import (
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -21,7 +23,7 @@ func (p *planner) listStaleHooks(outputs []*output) {
 			}
 			p.listStaleHooksIn(name, h, false, seen)
 			if overlay := p.overlay(name, h); overlay != nil {
-				name, _ = p.name(overlay.path) // it is beside a file that has a name
+				name, _ = p.name(overlay.Path) // it is beside a file that has a name
 				p.listStaleHooksIn(name, h, true, seen)
 			}
 		}
@@ -40,7 +42,7 @@ func (p *planner) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
 
 // listStaleHooksIn skips a file that cannot be read, since its host cannot run it either.
 func (p *planner) listStaleHooksIn(name string, h *hosts.Host, isOverlay bool, seen map[string]bool) {
-	resolved, err := resolve(p.path(name))
+	resolved, err := paths.Resolve(p.path(name))
 	if err != nil || seen[resolved] {
 		return
 	}
@@ -65,11 +67,11 @@ func readHooks(path string, known *file, h *hosts.Host) *edit.Document {
 	if known != nil && known.doc != nil {
 		return known.doc
 	}
-	t := &target{path: path, real: path}
-	if t.read() != nil || !t.exists() {
+	t := &safefile.File{Path: path, Real: path}
+	if t.Read() != nil || !t.Exists() {
 		return nil
 	}
-	doc, err := edit.Parse(edit.Format(h.Hooks.Format), t.data)
+	doc, err := edit.Parse(edit.Format(h.Hooks.Format), t.Data)
 	if err != nil {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -62,7 +63,7 @@ func (w *workspace) outputs(m *schema.Manifest, listed []*hosts.Host) (all []*ou
 			return nil, nil, fmt.Errorf("paths gives %s the file %s, which is mcpform's own; name the host's file", h.ID, path)
 		}
 		all[i].Hosts = append(all[i].Hosts, h)
-		all[i].Portable = all[i].Portable || w.scope == schema.Project || (hasPath || w.linked(path, f.real)) && inWorkTree(f.real)
+		all[i].Portable = all[i].Portable || w.scope == schema.Project || (hasPath || w.linked(path, f.Real)) && inWorkTree(f.Real)
 		if err := w.locateHooks(m, h, all[i]); err != nil {
 			return nil, nil, err
 		}
@@ -72,8 +73,8 @@ func (w *workspace) outputs(m *schema.Manifest, listed []*hosts.Host) (all []*ou
 
 // isOwn reports whether a file is a ledger or a part of the manifest.
 func (w *workspace) isOwn(m *schema.Manifest, f *file) bool {
-	state, _ := resolve(filepath.Join(w.DataDir, ledger.StateName)) // reading it reports any fault
-	return f.real == state || strings.EqualFold(filepath.Base(f.real), ledger.LockName) || overlap([]string{f.real}, m.Files)
+	state, _ := paths.Resolve(filepath.Join(w.DataDir, ledger.StateName)) // reading it reports any fault
+	return f.Real == state || strings.EqualFold(filepath.Base(f.Real), ledger.LockName) || overlap([]string{f.Real}, m.Files)
 }
 
 // locate returns a host's file, or the reason that it gets none.
@@ -99,7 +100,7 @@ func (w *workspace) locate(m *schema.Manifest, h *hosts.Host) (path, reason stri
 // linked reports whether a link leads to a file, other than one above the home folder.
 func (w *workspace) linked(path, resolved string) bool {
 	if rest, under := strings.CutPrefix(path, w.Machine.Home+string(filepath.Separator)); under {
-		if home, err := resolve(w.Machine.Home); err == nil {
+		if home, err := paths.Resolve(w.Machine.Home); err == nil {
 			path = filepath.Join(home, rest)
 		}
 	}

@@ -2,9 +2,7 @@ package reconcile
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -49,7 +47,7 @@ func (p *planner) noteNeighbours(parts []*part) {
 	reader := settings.NewReader(p.Machine, cmp.Or(p.root, p.Dir))
 	for _, own := range parts {
 		if own.file.doc != nil {
-			reader.Know(own.file.path, own.file.doc)
+			reader.Know(own.file.Path, own.file.doc)
 		}
 	}
 	for _, own := range parts {
@@ -178,10 +176,8 @@ func (p *Plan) MissingLauncher() string {
 	if !p.NeedsLauncher {
 		return ""
 	}
-	path := p.workspace.LauncherPath()
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || runtime.GOOS != "windows" && info.Mode()&0o100 == 0 {
-		return path
+	if launcher := p.workspace.launcher(); launcher.IsMissing() {
+		return launcher.Path
 	}
 	return ""
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -26,7 +28,7 @@ type workspace struct {
 
 	ledger *ledger.Ledger
 	// stored is the ledger's own file.
-	stored *target
+	stored *safefile.File
 	// onDisk is what that file holds now, and savedLedger what this run wrote to it.
 	onDisk      *ledger.Ledger
 	savedLedger *[]byte
@@ -46,7 +48,7 @@ type workspace struct {
 func (e *Engine) newWorkspace(scope schema.Scope, dir string) *workspace {
 	w := &workspace{Engine: e, scope: scope, ledger: ledger.New(), byReal: map[string]*file{}, sections: map[[3]string]*section{}}
 	if scope == schema.Project {
-		w.root, w.realRoot = dir, sync.OnceValues(func() (string, error) { return resolve(dir) })
+		w.root, w.realRoot = dir, sync.OnceValues(func() (string, error) { return paths.Resolve(dir) })
 	}
 	return w
 }
@@ -58,15 +60,15 @@ func (e *Engine) readLedger(scope schema.Scope, dir string) (w *workspace, err e
 	if scope == schema.Project {
 		path, decode = filepath.Join(dir, ledger.LockName), ledger.DecodeLock
 	}
-	if w.stored, err = w.target(path); err != nil {
+	if w.stored, err = w.reach(path); err != nil {
 		return nil, err
 	}
-	w.stored.own = true
-	if err := w.stored.read(); err != nil {
+	w.stored.Own = true
+	if err := w.stored.Read(); err != nil {
 		return nil, err
 	}
-	if w.stored.exists() {
-		if w.ledger, err = decode(w.stored.data); err != nil {
+	if w.stored.Exists() {
+		if w.ledger, err = decode(w.stored.Data); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -86,7 +88,7 @@ func (e *Engine) open(scope schema.Scope, dir string) (*workspace, error) {
 	for _, claim := range w.ledger.Claims {
 		s, err := w.section(claim.File, claim.Section, claim.Hosts)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", w.stored.path, err)
+			return nil, fmt.Errorf("%s: %w", w.stored.Path, err)
 		}
 		w.claims[s.key(claim.Name)] = append(w.claims[s.key(claim.Name)], claim)
 	}
@@ -116,7 +118,7 @@ func (w *workspace) section(name, id, hostIDs string) (*section, error) {
 	}
 	for _, other := range f.sections {
 		if family := func(format edit.Format) string { return strings.TrimSuffix(string(format), "c") }; family(other.Format) != family(rules.Format) {
-			return nil, fmt.Errorf("%s cannot be both %s for %s and %s for %s; give each a file of its own under paths", f.path, other.Format, other.hosts, rules.Format, hostIDs)
+			return nil, fmt.Errorf("%s cannot be both %s for %s and %s for %s; give each a file of its own under paths", f.Path, other.Format, other.hosts, rules.Format, hostIDs)
 		}
 	}
 	s := &section{Section: rules, file: f, readers: readers, name: name, hosts: hostIDs, container: containerKey(rules)}
@@ -138,14 +140,14 @@ func (w *workspace) file(name string) (*file, error) {
 			return nil, err
 		}
 	}
-	t, err := w.target(w.path(name))
+	t, err := w.reach(w.path(name))
 	if err != nil {
 		return nil, err
 	}
-	f, ok := w.byReal[t.real]
+	f, ok := w.byReal[t.Real]
 	if !ok {
-		f = &file{target: *t, name: name, settle: cmp.Or(w.settle, settleTime)}
-		w.byReal[t.real], w.files = f, append(w.files, f)
+		f = &file{File: *t, name: name, settle: cmp.Or(w.settle, settleTime)}
+		w.byReal[t.Real], w.files = f, append(w.files, f)
 	}
 	if made, ok := w.ledger.Files[name]; ok {
 		f.made = made
@@ -169,14 +171,20 @@ func (w *workspace) name(path string) (string, error) {
 	return filepath.ToSlash(rel), err
 }
 
-func (w *workspace) target(path string) (*target, error) {
-	resolved, err := resolve(path)
-	if err != nil || w.scope != schema.Project {
-		return &target{path: path, real: resolved, private: true}, err
+// reach returns the file at a path, unread. In a project, it must not lead out of it.
+func (w *workspace) reach(path string) (*safefile.File, error) {
+	f, err := safefile.At(path)
+	if err != nil {
+		return nil, err
+	}
+	if w.scope != schema.Project {
+		f.Private = true
+		return f, nil
 	}
 	root, err := w.realRoot()
-	if rel, relErr := filepath.Rel(root, resolved); err == nil && (relErr != nil || !filepath.IsLocal(rel)) {
-		err = fmt.Errorf("%s leads out of the project, to %s; a project may only write its own files, so replace the link with a file", path, resolved)
+	if err == nil && !isWithin(f.Real, root) {
+		err = fmt.Errorf("%s leads out of the project, to %s; "+
+			"a project may only write its own files, so replace the link with a file", path, f.Real)
 	}
-	return &target{path: path, real: resolved}, err
+	return f, err
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcpform/mcpform/internal/safefile"
 )
 
 const (
@@ -73,7 +75,7 @@ func TestARewrittenFileKeepsExactlyItsReaders(t *testing.T) {
 				func() { r.same("create db", r.apply(m)) },
 				func() { r.same("delete db", r.destroy(m)) },
 				func() { r.same("create db", r.rollback(m, 0)) },
-				func() { r.must(r.engine().Replace(r.path(cursorFile), []byte("{ }"))) },
+				func() { r.must(safefile.Replace(r.path(cursorFile), []byte("{ }"))) },
 			} {
 				rewrite()
 				r.same(want, r.readers())
@@ -140,7 +142,7 @@ func TestAHardLinkIsNeverParted(t *testing.T) {
 	r.same(1, len(r.plan(changed).Warnings))
 	r.fails(r.engine().Apply(t.Context(), r.plan(changed)), wayOut)
 	r.fails(r.engine().Apply(t.Context(), r.planned(r.engine().Destroy(m, Options{}))), wayOut)
-	r.fails(r.engine().Replace(r.path("twin"), nil), wayOut)
+	r.fails(safefile.Replace(r.path("twin"), nil), wayOut)
 	for _, goal := range []Goal{GoalApply, GoalDestroy} {
 		r.must(os.Remove(r.path("twin")))
 		r.fails(r.run(t.Context(), goal, changed, during("read /"+cursorFile+" #1", link)), wayOut)

@@ -16,7 +16,7 @@ const module = "github.com/mcpform/mcpform/"
 // all that is under it, unless that is listed itself.
 var layers = [][]string{
 	{"internal", "schema/ref", "render/edit"}, // the leaves
-	{"internal/lockfile", "internal/ledger", "schema/kinds"},
+	{"internal/lockfile", "internal/ledger", "internal/safefile", "schema/kinds"},
 	{"hosts", "schema"},
 	{"internal/cmdline", "internal/settings"},
 	{"render", "internal/runtime"},

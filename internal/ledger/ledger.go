@@ -4,8 +4,6 @@ package ledger
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -102,17 +100,6 @@ func Compare(a, b Claim) int {
 		return strings.Compare(a.Name, b.Name)
 	}
 	return cmp.Or(strings.Compare(a.Owner, b.Owner), strings.Compare(a.Hash, b.Hash))
-}
-
-// CheckVersion refuses a stored format that this release does not know.
-func CheckVersion(got, known int) error {
-	switch {
-	case got > known:
-		return fmt.Errorf("it has format version %d, and this mcpform reads up to %d; upgrade mcpform", got, known)
-	case got < 1:
-		return errors.New("it has no format version, so mcpform did not write it")
-	}
-	return nil
 }
 
 // sorted puts the claims in their stored order.

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 // LockName is the name of a project's ledger, beside its manifest.
@@ -79,7 +81,7 @@ func (l *Ledger) headLines() [][]string {
 
 // DecodeLock reads a lock file. In a merge conflict the lines of both sides count.
 func DecodeLock(data []byte) (*Ledger, error) {
-	l, version := New(), 0
+	l, format := New(), 0
 	r := csv.NewReader(bytes.NewReader(l.tidy(data)))
 	r.Comma, r.Comment, r.FieldsPerRecord, r.ReuseRecord = ' ', '#', -1, true
 	for {
@@ -93,8 +95,8 @@ func DecodeLock(data []byte) (*Ledger, error) {
 		switch fields = slices.DeleteFunc(fields, func(f string) bool { return strings.TrimSpace(f) == "" }); {
 		case len(fields) == 0:
 		case fields[0] == "version" && len(fields) == 2:
-			version, _ = strconv.Atoi(fields[1]) // no number is no version
-			err = CheckVersion(version, lockVersion)
+			format, _ = strconv.Atoi(fields[1]) // no number is no version
+			err = version.Check(format, lockVersion)
 		case len(fields) == 2:
 			err = l.addHeadLine(fields[0], fields[1])
 		default:
@@ -106,7 +108,7 @@ func DecodeLock(data []byte) (*Ledger, error) {
 		}
 	}
 	if len(l.Claims) > 0 {
-		return l, CheckVersion(version, lockVersion)
+		return l, version.Check(format, lockVersion)
 	}
 	return l, nil
 }

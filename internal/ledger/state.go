@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 // StateName is the name of the user's ledger, in $MCPFORM_HOME.
@@ -34,5 +36,5 @@ func DecodeState(data []byte) (*Ledger, error) {
 	maps.Copy(l.Owners, s.Owners)
 	maps.Copy(l.Files, s.Files)
 	l.Claims = s.Entries
-	return l, CheckVersion(s.FormatVersion, Version)
+	return l, version.Check(s.FormatVersion, Version)
 }

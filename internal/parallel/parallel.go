@@ -2,11 +2,12 @@
 package parallel
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
-
-	"github.com/hashicorp/go-multierror"
-	"github.com/sourcegraph/conc"
+	"sync"
 )
 
 // Each calls do for all items at once, and returns every error in their order.
@@ -18,16 +19,27 @@ func Each[T any](items []T, do func(T) error) error {
 // Map is [Each] with results. A panic in do is raised again in the caller.
 func Map[T, R any](items []T, do func(T) (R, error)) ([]R, error) {
 	results, errs := make([]R, len(items)), make([]error, len(items))
-	var group conc.WaitGroup
+	crashes := make(chan any, len(items))
+	var group sync.WaitGroup
 	for i, item := range items {
-		group.Go(func() { results[i], errs[i] = do(item) })
+		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					crashes <- fmt.Sprintf("%v\n%s", cause, debug.Stack())
+				}
+			}()
+			results[i], errs[i] = do(item)
+		})
 	}
 	group.Wait()
-	all := multierror.Append(nil, errs...)
-	if all.Len() == 1 {
-		return results, all.Errors[0]
+	if len(crashes) > 0 {
+		panic(<-crashes)
 	}
-	return results, all.ErrorOrNil()
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) == 1 {
+		return results, errs[0]
+	}
+	return results, errors.Join(errs...)
 }
 
 // Shares splits items into a run for each core, or into fewer if a run would be

@@ -1,4 +1,4 @@
-package reconcile
+package safefile
 
 import "golang.org/x/sys/unix"
 

@@ -1,14 +1,12 @@
 //go:build unix
 
-package reconcile
+package safefile
 
 import (
 	"errors"
 	"io/fs"
 	"os"
 	"syscall"
-
-	"github.com/gofrs/flock"
 )
 
 func readInode(_ string, info fs.FileInfo) inode {
@@ -16,7 +14,7 @@ func readInode(_ string, info fs.FileInfo) inode {
 	return inode{user: int(stat.Uid), group: int(stat.Gid), links: int(stat.Nlink)}
 }
 
-func keepOwner(next *os.File, old *target) error {
+func keepOwner(next *os.File, old *File) error {
 	info, err := next.Stat()
 	if err != nil {
 		return err
@@ -34,7 +32,7 @@ func keepOwner(next *os.File, old *target) error {
 }
 
 // encryptedAlone is never so: encryption goes by the folder or the volume.
-func encryptedAlone(*os.File, *target) bool { return false }
+func encryptedAlone(*os.File, *File) bool { return false }
 
 func syncFolder(dir string) error {
 	f, err := os.Open(dir)
@@ -47,12 +45,4 @@ func syncFolder(dir string) error {
 		return err
 	}
 	return nil
-}
-
-// tryHoldFolder locks the folder itself, which leaves nothing in it. It is not ok
-// only if someone else has the lock: some file systems cannot lock a folder at all.
-func tryHoldFolder(dir string) (release func(), ok bool) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	held, err := lock.TryLock()
-	return func() { _ = lock.Close() }, held || err != nil
 }

@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package reconcile
+package safefile
 
 import "errors"
 
