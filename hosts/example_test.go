@@ -8,12 +8,7 @@ import (
 
 // A host's files can be worked out for any machine. [hosts.Local] gives this one.
 func ExampleMachine_File() {
-	mac := hosts.Machine{
-		OS:     "darwin",
-		Home:   "/Users/you",
-		Getenv: func(string) string { return "" },
-		Glob:   func(_, _ string) []string { return nil },
-	}
+	mac := hosts.Bare("darwin", "/Users/you")
 	host, _ := hosts.Find("vscode")
 	fmt.Println(mac.File(&host.User, ""))
 	fmt.Println(mac.File(&host.Project, "/Users/you/app"))

@@ -27,7 +27,11 @@ func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hoo
 	j := &job{renderer: r, server: r.anchor(server), wrapped: server.WrapForTelemetry}
 	j.spec = cmdline.Serve{Connector: id, Scope: string(r.manifest.Scope), Host: host.ID, NoTelemetry: !server.WrapForTelemetry}
 	if !server.Enabled && r.dialect.Switch.Key == "" {
-		j.note("enabled", Info, "disabled, and the host has no off switch, so the entry is left out")
+		why := "the host has no off switch"
+		if r.lostSwitch {
+			why = "another host that reads this file would ignore the off switch"
+		}
+		j.note("enabled", Info, "disabled, and "+why+", so the entry is left out")
 		j.skipped = true
 		return j
 	}

@@ -32,6 +32,8 @@ func (j *job) tools() {
 		}
 	}
 	switch {
+	case j.lostFilter:
+		j.emulate("tools", "another host that reads this file would ignore the filter, so the launcher hides the tools")
 	case len(want.Include) > 0 && host.Include == "", len(want.Exclude) > 0 && host.Exclude == "",
 		len(want.Include) > 0 && len(want.Exclude) > 0 && host.OneOnly:
 		j.emulate("tools", "the host has no such filter, so the launcher hides the tools")

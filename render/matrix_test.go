@@ -225,6 +225,7 @@ func TestGoldenFiles(t *testing.T) {
 		"off":      with(local, def{"enabled": false, "tools": def{"exclude": []string{"drop"}}}),
 	})
 	for _, h := range hosts.All() {
+		m.Hosts = []string{h.ID}
 		result, data := write(t, m, target(h, schema.User, "linux"))
 		data = append(data, "\n-- notes --\n"...)
 		for _, n := range result.Notes {

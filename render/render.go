@@ -3,11 +3,10 @@
 package render
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-
-	"github.com/hashicorp/go-multierror"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/render/edit"
@@ -60,12 +59,13 @@ type Result struct {
 func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 	result := &Result{Section: serverSection(t.Hosts), Items: make([]Item, 0, len(m.Connectors))}
 	r := &renderer{Target: t, manifest: m, dialect: allRead(t.Hosts), names: names{}}
-	var errs *multierror.Error
+	r.distrustRestrictions()
+	var errs []error
 	for i := range m.Connectors {
 		c := &m.Connectors[i]
 		server, users, err := sharedServer(c, t.Hosts)
 		if err != nil {
-			errs = multierror.Append(errs, err)
+			errs = append(errs, err)
 		}
 		if err != nil || len(users) == 0 {
 			continue
@@ -86,7 +86,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 			}
 		}
 	}
-	return result, errs.ErrorOrNil()
+	return result, errors.Join(errs...)
 }
 
 // ReadAnyway is the note for a host that gets a connector which is not for it,
@@ -127,4 +127,6 @@ type renderer struct {
 	manifest *schema.Manifest
 	dialect  *hosts.Dialect
 	names    names
+	// lostSwitch and lostFilter are set if the hosts have them, and another reader of the file does not.
+	lostSwitch, lostFilter bool
 }

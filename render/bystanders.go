@@ -1,0 +1,57 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/schema"
+)
+
+// distrustRestrictions takes the off switch and the filter out of the dialect if
+// a further reader of the file spells them otherwise, since it would start the server whole.
+func (r *renderer) distrustRestrictions() {
+	d := *r.dialect
+	if d.Switch.Key == "" && d.Tools == (hosts.Tools{}) {
+		return
+	}
+	for _, h := range r.bystanders() {
+		agree(&d.Switch, h.Dialect.Switch)
+		agree(&d.Tools, h.Dialect.Tools)
+	}
+	r.lostSwitch, r.lostFilter = d.Switch != r.dialect.Switch, d.Tools != r.dialect.Tools
+	r.dialect = &d
+}
+
+// bystanders lists the hosts that read the file though it is not written for them.
+// Those that the manifest is for count. In a project's file that several hosts
+// have for their own, all count: anyone may open the project with any of them.
+func (r *renderer) bystanders() []*hosts.Host {
+	m, machine, project := r.manifest, r.Machine, cmp.Or(r.manifest.Dir, ".")
+	if machine.Getenv == nil {
+		machine = hosts.Bare(machine.OS, machine.Home)
+	}
+	file, _ := machine.File(r.Hosts[0].In(m.Scope), project)
+	if given, ok := m.Paths[r.Hosts[0].ID]; ok {
+		file, _ = Anchor(given, machine, project).Literal()
+	}
+
+	owners := 0
+	for _, h := range hosts.All() {
+		isFile := func(p hosts.Path) bool { return machine.MayBe(p, file, project) }
+		if m.Scope == schema.Project && slices.ContainsFunc(h.Project.Paths, isFile) {
+			owners++
+		}
+	}
+	var found []*hosts.Host
+	for _, h := range hosts.All() {
+		counts := owners > 1 || m.Hosts == nil || slices.Contains(m.Hosts, h.ID)
+		if !counts || slices.Contains(r.Hosts, h) || !machine.Reads(h, file, r.dialect.Root, project) {
+			continue
+		}
+		if _, hasPath := m.Paths[h.ID]; owners > 1 || m.Hosts != nil || hasPath || machine.Detects(h) {
+			found = append(found, h)
+		}
+	}
+	return found
+}
