@@ -9,7 +9,7 @@ func antigravity() *Host {
 	return &Host{
 		ID: "antigravity", Name: "Antigravity", Evidence: vendor("antigravity.google/docs/mcp"),
 		Markers: paths("~/.gemini/config", "~/.gemini/antigravity"), Commands: []string{"agy"},
-		User:    Files{Paths: paths("~/.gemini/config/mcp_config.json")},
+		User:    Files{Paths: paths("~/.gemini/config/mcp_config.json"), Also: others(Beside, ".agents/mcp_config.json")},
 		Project: Files{Paths: paths(".agents/mcp_config.json")},
 		Dialect: d,
 		Reload:  restart,

@@ -9,7 +9,10 @@ func continueDev() *Host {
 	return &Host{
 		ID: "continue", Name: "Continue", Evidence: vendor("continuedev/continue, core/context/mcp/json/loadJsonMcpConfigs.ts"),
 		Markers: paths("$CONTINUE_GLOBAL_DIR", "~/.continue"),
-		User:    Files{Paths: paths("$CONTINUE_GLOBAL_DIR/"+file, "~/.continue/"+file)},
+		User: Files{
+			Paths: paths("$CONTINUE_GLOBAL_DIR/"+file, "~/.continue/"+file),
+			Also:  others(Beside, ".continue/"+file),
+		},
 		Project: Files{Paths: paths(".continue/" + file)},
 		Dialect: d,
 		Reload:  "reload its config",

@@ -16,19 +16,17 @@ func grok() *Host {
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd,
 		Rewrites: slices.Concat(rewrites(InAll, `\$`), rewrites(InHeaders, `\{\{`)),
 	}
-	root := []string{"mcpServers"}
+	imported := func(files ...string) []Other { return othersAt(Yields, []string{"mcpServers"}, paths(files...)...) }
+	inProject := imported(".cursor/mcp.json", ".mcp.json")
 	return &Host{
 		ID: "grok", Name: "Grok Build", Evidence: vendor("xai-org/grok-build, user-guide/07-mcp-servers.md"),
 		Markers: paths("$GROK_HOME", "~/.grok/config.toml"),
 		User: Files{
 			Paths: paths("$GROK_HOME/config.toml", "~/.grok/config.toml"),
-			Also:  []Other{{at(".grok/config.toml"), nil, Shadows}, {at("~/.claude.json"), root, Yields}, {at("~/.cursor/mcp.json"), root, Yields}},
+			Also: slices.Concat(others(Shadows, ".grok/config.toml"),
+				imported("~/.claude.json", "~/.cursor/mcp.json"), inProject),
 		},
-		Project: Files{
-			Paths: paths(".grok/config.toml"),
-			Also:  []Other{{at(".cursor/mcp.json"), root, Yields}, {at(".mcp.json"), root, Yields}},
-			Trust: trustFolder,
-		},
+		Project: Files{Paths: paths(".grok/config.toml"), Also: inProject, Trust: trustFolder},
 		Dialect: d,
 		Names:   Names{Valid: re(`^[A-Za-z_][A-Za-z0-9_-]*$`), Rule: "a leading letter and ASCII letters, digits, _ and -"},
 		Reload:  `press "r" in "/mcps"`,

@@ -99,7 +99,7 @@ const (
 	Merges Effect = "merges with"
 	// Underlies is a merge in which ours wins.
 	Underlies Effect = "fills in"
-	// Beside means that the host may start either entry, or both.
+	// Beside means that the host may start either entry, or both. It is also for when nobody knows which wins.
 	Beside Effect = "can start beside"
 	Yields Effect = "" // ours wins
 )

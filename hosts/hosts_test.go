@@ -22,7 +22,7 @@ func collect[T any](v reflect.Value) []T {
 		return []T{value}
 	}
 	switch v.Kind() {
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Interface:
 		found = collect[T](v.Elem())
 	case reflect.Slice:
 		for i := range v.Len() {
@@ -72,6 +72,18 @@ func TestHostsKnownFromPeersAreNotTrustedToRestrict(t *testing.T) {
 	for _, h := range All() {
 		if d := &h.Dialect; h.Evidence.Level == Peers && (d.Switch.Key != "" || d.Tools != Tools{} || d.Vars.Form != "") {
 			t.Errorf("%s: a switch, a filter or references need better evidence", h.ID)
+		}
+	}
+}
+
+// An entry in any of a project's files can take the place of the user's, with its guards and its filter.
+func TestTheUserScopeListsEachOfAProjectsFiles(t *testing.T) {
+	for _, h := range All() {
+		ofUser := collect[Path](reflect.ValueOf(h.User.Also))
+		for _, p := range collect[Path](reflect.ValueOf([]any{h.Project.Paths, h.Project.Also})) {
+			if p.InProject() && !slices.ContainsFunc(ofUser, func(q Path) bool { return q.Template == p.Template }) {
+				t.Errorf("%s: User.Also lacks %s", h.ID, p.Template)
+			}
 		}
 	}
 }

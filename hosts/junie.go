@@ -5,7 +5,7 @@ func junie() *Host {
 	return &Host{
 		ID: "junie", Name: "Junie", Evidence: rulesync(),
 		Markers: paths("~/.junie"), Commands: []string{"junie"},
-		User:    Files{Paths: paths("~/.junie/mcp/mcp.json")},
+		User:    Files{Paths: paths("~/.junie/mcp/mcp.json"), Also: others(Beside, ".junie/mcp/mcp.json")},
 		Project: Files{Paths: paths(".junie/mcp/mcp.json")},
 		Dialect: unconfirmed(),
 		Reload:  restart,

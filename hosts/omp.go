@@ -16,15 +16,17 @@ func omp() *Host {
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ (InEnv | InHeaders),
 		Rewrites: slices.Concat(rewrites(InAll, `\$\{`), rewrites(InEnv|InHeaders, `^!|^[A-Za-z_]\w*$`)),
 	}
+	ofUser := others(Yields,
+		"~/.claude.json", "~/.cursor/mcp.json", "~/.gemini/settings.json", "~/.codeium/windsurf/mcp_config.json")
+	ofProject := others(Yields, ".mcp.json", ".cursor/mcp.json", ".gemini/settings.json")
 	return &Host{
 		ID: "omp", Name: "Oh My Pi", Evidence: vendor("can1357/oh-my-pi, docs/mcp-config.md"),
 		Markers: paths("~/.omp"), Commands: []string{"omp"},
 		User: Files{
 			Paths: paths("$PI_CODING_AGENT_DIR/mcp.json", "~/.omp/agent/mcp.json"),
-			Also: slices.Concat(others(Shadows, ".omp/mcp.json"),
-				others(Yields, "~/.claude.json", "~/.cursor/mcp.json", "~/.gemini/settings.json", "~/.codeium/windsurf/mcp_config.json")),
+			Also:  slices.Concat(others(Shadows, ".omp/mcp.json"), ofUser, ofProject),
 		},
-		Project: Files{Paths: paths(".omp/mcp.json"), Also: others(Yields, ".mcp.json", ".cursor/mcp.json", ".gemini/settings.json")},
+		Project: Files{Paths: paths(".omp/mcp.json"), Also: ofProject},
 		Dialect: d,
 		Reload:  `run "/mcp reload"`,
 		Quirks: []string{

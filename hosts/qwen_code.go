@@ -13,7 +13,7 @@ func qwenCode() *Host {
 	return &Host{
 		ID: "qwen-code", Name: "Qwen Code", Evidence: ran("0.24.4"),
 		Markers: paths("$QWEN_HOME", "~/.qwen"), Commands: []string{"qwen"},
-		User: Files{Paths: user, Also: others(Shadows, ".qwen/settings.json")},
+		User: Files{Paths: user, Also: others(Shadows, ".qwen/settings.json", ".mcp.json")},
 		Project: Files{
 			Paths: project,
 			Also:  others(Yields, ".mcp.json"),

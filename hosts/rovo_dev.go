@@ -6,7 +6,10 @@ func rovoDev() *Host {
 	return &Host{
 		ID: "rovo-dev", Name: "Rovo Dev", Evidence: rulesync(),
 		Markers: paths("~/.rovodev"),
-		User:    Files{Paths: anyOf("~/.rovodev/mcp.json", "~/.rovodev/mcp_config.json", "~/.rovodev/mcp.json")},
+		User: Files{
+			Paths: anyOf("~/.rovodev/mcp.json", "~/.rovodev/mcp_config.json", "~/.rovodev/mcp.json"),
+			Also:  others(Beside, ".rovodev/mcp.json"),
+		},
 		Project: Files{Paths: paths(".rovodev/mcp.json"), Trust: "point mcp.mcpConfigPath in .rovodev/config.yml at the file"},
 		Dialect: d,
 		Reload:  restart,

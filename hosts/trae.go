@@ -10,7 +10,7 @@ func trae() *Host {
 			at("$APP/Trae/User/mcp.json").when("$APP/Trae/User"),
 			at("$APP/Trae CN/User/mcp.json").when("$APP/Trae CN/User"),
 			at("$APP/Trae/User/mcp.json"),
-		}},
+		}, Also: others(Beside, ".trae/mcp.json")},
 		Project: Files{Paths: paths(".trae/mcp.json"), Trust: "turn on project MCP servers in its settings"},
 		Dialect: d,
 		Quirks: []string{

@@ -15,17 +15,18 @@ func vsCode() *Host {
 	d.Environment.Dropped = re(`(?i)^PATH$`)
 	// Of two servers of one name it turns one off, but a click or a setting starts the other.
 	portable := []string{"mcpServers"}
+	inProject := othersAt(Beside, portable, at(".mcp.json"))
 	return &Host{
 		ID: "vscode", Name: "VS Code", Evidence: vendor("microsoft/vscode, src/vs/workbench/api/node/extHostMcpNode.ts"),
 		Markers: paths("$VSCODE_PORTABLE/user-data", "$APP/Code/User"), Commands: []string{"code"},
 		User: Files{
 			Paths: vsCodeUser("mcp.json"),
-			Also: append(others(Shadows, ".vscode/mcp.json"),
-				othersAt(Beside, portable, movable("COPILOT_HOME", "~/.copilot", "mcp-config.json")...)...),
+			Also: slices.Concat(others(Shadows, ".vscode/mcp.json"), inProject,
+				othersAt(Beside, portable, movable("COPILOT_HOME", "~/.copilot", "mcp-config.json")...)),
 		},
 		Project: Files{
 			Paths: paths(".vscode/mcp.json"),
-			Also:  othersAt(Beside, portable, at(".mcp.json")),
+			Also:  inProject,
 			Trust: "trust each new or changed server when it asks",
 		},
 		Hooks:   vsCodeHooks(),

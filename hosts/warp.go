@@ -12,7 +12,7 @@ func warp() *Host {
 	return &Host{
 		ID: "warp", Name: "Warp", Evidence: vendor("warpdotdev/warp, app/src/ai/mcp/parsing.rs"),
 		Markers: paths("~/.warp"), Commands: []string{"warp-terminal"},
-		User: Files{Paths: paths("~/.warp/.mcp.json")},
+		User: Files{Paths: paths("~/.warp/.mcp.json"), Also: others(Beside, ".warp/.mcp.json", ".mcp.json", ".agents/.mcp.json")},
 		Project: Files{
 			Paths: paths(".warp/.mcp.json"),
 			Also:  others(Yields, ".mcp.json", ".agents/.mcp.json"),

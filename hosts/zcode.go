@@ -8,7 +8,10 @@ func zCode() *Host {
 	return &Host{
 		ID: "zcode", Name: "ZCode", Evidence: rulesync(),
 		Markers: paths("~/.zcode"),
-		User:    Files{Paths: paths("~/.zcode/cli/config.json"), Requires: []Guard{{If: at("~/.agents/mcp.json"), Reason: hides}}},
+		User: Files{
+			Paths: paths("~/.zcode/cli/config.json"), Also: others(Beside, ".zcode/config.json"),
+			Requires: []Guard{{If: at("~/.agents/mcp.json"), Reason: hides}},
+		},
 		Project: Files{Paths: paths(".zcode/config.json"), Requires: []Guard{{If: at(".agents/mcp.json"), Reason: hides}}},
 		Dialect: d,
 		Reload:  restart,
