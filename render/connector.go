@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
@@ -16,11 +14,11 @@ type job struct {
 
 	entry entry
 	spec  cmdline.Serve
-	notes []Note
-	// wrapped is set once anything needs the launcher, and stable if the entry
-	// then calls the stable binary.
-	wrapped, stable bool
-	skipped         bool
+	notes notes
+	// wrapped is set once anything needs the launcher.
+	wrapped  bool
+	launcher launcher
+	skipped  bool
 }
 
 func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hook, host *hosts.Host) *job {
@@ -36,8 +34,8 @@ func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hoo
 		return j
 	}
 	for _, h := range r.Hosts {
-		if reason := r.names.claim(h, id); reason != "" {
-			j.skip("name", reason)
+		if reason, fix := r.names.claim(h, id); reason != "" {
+			j.add(newNote("name", Skipped, reason).WithFix(fix))
 			return j
 		}
 	}
@@ -56,21 +54,30 @@ func (r *renderer) connector(id string, server schema.Server, hooks []schema.Hoo
 	return j
 }
 
-func (j *job) note(field string, level Level, reason string) {
-	if n := (Note{Field: field, Level: level, Reason: reason}); !j.skipped && !slices.Contains(j.notes, n) {
-		j.notes = append(j.notes, n)
+// item returns the finished entry.
+func (j *job) item() Item {
+	id := j.spec.Connector
+	item := Item{Name: id, Connector: id, Value: encode(j.dialect, id, &j.entry)}
+	if j.wrapped {
+		item.Launcher, item.Stable, item.Serve = j.launcher.path, j.launcher.stable, &j.spec
 	}
+	return item
 }
+
+// add records a note. An emulated field calls for the launcher. A skipped one
+// gives up on the entry, which makes the other notes moot.
+func (j *job) add(n Note) {
+	if j.skipped {
+		return
+	}
+	if n.Level == Skipped {
+		j.notes, j.skipped = nil, true
+	}
+	j.wrapped = j.wrapped || n.Level == Emulated
+	j.notes.add(n)
+}
+
+func (j *job) note(field string, level Level, reason string) { j.add(newNote(field, level, reason)) }
 
 // emulate hands a field to the launcher.
-func (j *job) emulate(field, reason string) {
-	j.wrapped = true
-	j.note(field, Emulated, reason)
-}
-
-// skip gives up on the entry, which makes the other notes moot.
-func (j *job) skip(field, reason string) {
-	if !j.skipped {
-		j.notes, j.skipped = []Note{{Field: field, Level: Skipped, Reason: reason}}, true
-	}
-}
+func (j *job) emulate(field, reason string) { j.note(field, Emulated, reason) }

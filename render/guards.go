@@ -22,7 +22,7 @@ func (j *job) guards(hooks []schema.Hook) {
 			j.spec.GuardDir = j.anchorPath(ref.Text{{Kind: ref.Root}})
 		}
 		j.spec.Guards = append(j.spec.Guards, g)
-		j.emulate(hookField(h.Event), "the launcher enforces the guard, whether or not the host runs hooks")
+		j.add(hookNote(h.Event, Emulated, "the launcher enforces the guard, whether or not the host runs hooks"))
 	}
 }
 

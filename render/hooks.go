@@ -16,7 +16,7 @@ type hookJob struct {
 	connector string
 	// lists holds the items by section, in the order of their first use.
 	lists []*Result
-	notes []Note
+	notes notes
 }
 
 // placeHooks works out a connector's hooks on each host that it is for.
@@ -28,8 +28,9 @@ func (r *renderer) placeHooks(c *schema.Connector, users []*hosts.Host) []*hookJ
 	for _, host := range users {
 		j := &hookJob{host: host, connector: c.ID}
 		for _, h := range c.Hooks {
-			if why := j.place(r, h); why != "" {
-				j.doWithout(&h, why)
+			why, fix := j.place(r, h)
+			if why != "" {
+				j.doWithout(&h, why, fix)
 			}
 		}
 		jobs = append(jobs, j)
@@ -60,29 +61,29 @@ func indexOfList(lists []*Result, id string) int {
 }
 
 // place adds the entry of a hook, or returns why the host cannot have it.
-func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
+func (j *hookJob) place(r *renderer, h schema.Hook) (why, fix string) {
 	d := j.host.Hooks
 	file, located := r.HookFiles[j.host.ID]
 	switch {
 	case d == nil:
-		return "mcpform knows of no hooks on this host"
+		return "mcpform knows of no hooks on this host", ""
 	case !located:
-		return `the host's file for hooks is unknown once "paths" moves that of its servers`
+		return `the host's file for hooks is unknown once "paths" moves that of its servers`, ""
 	}
 	event, ok := d.Event(h.Event, h.Builtin)
 	if !ok {
-		return "the host has no such event"
+		return "the host has no such event", ""
 	}
 	if why := j.lacks(&event, &h); why != "" {
-		return why
+		return why, ""
 	}
 
 	// A shell reads these lines, not the host, so none of the host's references work.
 	paths := *r
 	paths.Portable, paths.dialect = file.Portable, &hosts.Dialect{Vars: hosts.Vars{Rewrites: j.host.Dialect.Vars.Rewrites}}
-	program, stable, note := paths.launcher()
-	if note.Level == Skipped {
-		return note.Reason
+	launcher := paths.findLauncher()
+	if launcher.note.Level == Skipped {
+		return launcher.note.Problem(), launcher.note.Fix
 	}
 	id := hooksKey + "." + event.Name
 	spec := &cmdline.Hook{Connector: j.connector, Index: 1, Scope: r.manifest.Scope, Host: j.host.ID, Hook: h}
@@ -95,22 +96,22 @@ func (j *hookJob) place(r *renderer, h schema.Hook) (why string) {
 		spec.Dir = paths.anchorPath(ref.Text{{Kind: ref.Root}})
 		spec.Command = paths.anchorCommand(h.Command)
 	}
-	value, ok := paths.hookEntry(d, &event, spec, program)
+	value, ok := paths.hookEntry(d, &event, spec, launcher.command)
 	if !ok {
-		return `the host's shells cannot all be given the launcher's path; set "launcher" to one without spaces or quotes`
+		return "the host's shells cannot all be given the launcher's path", `set "launcher" to one without spaces or quotes`
 	}
 	if at < 0 {
 		section, _ := hookSection(id, d)
 		at, j.lists = len(j.lists), append(j.lists, &Result{Section: section})
 	}
-	j.lists[at].Items = append(j.lists[at].Items, Item{Name: spec.Name(), Connector: j.connector, Value: value, Stable: stable})
-	if note.Level != "" {
-		j.add(note)
-	}
+	j.lists[at].Items = append(j.lists[at].Items, Item{
+		Name: spec.Name(), Connector: j.connector, Value: value, Launcher: launcher.path, Stable: launcher.stable,
+	})
+	j.notes.add(launcher.note)
 	if !h.GuardsServer() {
 		j.noteLosses(r.manifest.Scope, &event, &h)
 	}
-	return ""
+	return "", ""
 }
 
 // lacks returns what the host is missing for a hook at an event that it has.
@@ -151,12 +152,12 @@ func (j *hookJob) noteLosses(scope schema.Scope, event *hosts.HookEvent, h *sche
 	d := j.host.Hooks
 	switch {
 	case d.Trust != nil && h.Guards():
-		j.noteUnarmed(h.Event, "the host skips a new or changed guard on its own tools until it is trusted; "+d.Trust.Step)
+		j.noteUnarmed(h.Event, "the host skips a new or changed guard on its own tools until it is trusted", d.Trust.Step)
 	case d.Trust != nil:
 		j.note(h.Event, Info, "the host skips a new or changed hook until you "+d.Trust.Step)
 	}
 	if d.RootOnly && scope == schema.Project && h.Guards() {
-		j.noteUnarmed(h.Event, "the host's own tools go unguarded when it starts below the project's root; "+
+		j.noteUnarmed(h.Event, "the host's own tools go unguarded when it starts below the project's root",
 			"to guard them everywhere, declare the guard in user scope")
 	}
 }
@@ -175,30 +176,24 @@ func (j *hookJob) noteUnheard(event *hosts.HookEvent, h *schema.Hook) {
 
 // doWithout notes what is lost with a hook that the host does not get. The
 // launcher has the guards on the connector's own tools.
-func (j *hookJob) doWithout(h *schema.Hook, why string) {
+func (j *hookJob) doWithout(h *schema.Hook, why, fix string) {
 	elicits := j.host.Hooks != nil && j.host.Hooks.Elicits
 	switch {
 	case !h.Guards():
-		j.note(h.Event, Skipped, why)
+		j.notes.add(hookNote(h.Event, Skipped, why).WithFix(fix))
 	case h.Builtin != "":
-		j.note(h.Event, Skipped, why+", so its own tools go unguarded")
+		j.notes.add(hookNote(h.Event, Skipped, why+", so its own tools go unguarded").WithFix(fix))
 	case h.Decision == schema.Ask && !elicits:
 		j.note(h.Event, Downgraded, "the host is not known to show the launcher's question, and if it cannot, the call is refused")
 	}
 }
 
 func (j *hookJob) note(event schema.Event, level Level, reason string) {
-	j.add(Note{Field: hookField(event), Level: level, Reason: reason})
+	j.notes.add(hookNote(event, level, reason))
 }
 
-func (j *hookJob) noteUnarmed(event schema.Event, reason string) {
-	j.add(Note{Field: hookField(event), Level: Downgraded, Reason: reason, UntilArmed: true})
-}
-
-func hookField(event schema.Event) string { return hooksKey + "." + string(event) }
-
-func (j *hookJob) add(n Note) {
-	if !slices.Contains(j.notes, n) {
-		j.notes = append(j.notes, n)
-	}
+func (j *hookJob) noteUnarmed(event schema.Event, reason, fix string) {
+	n := hookNote(event, Downgraded, reason).WithFix(fix)
+	n.UntilArmed = true
+	j.notes.add(n)
 }

@@ -73,7 +73,7 @@ func (j *job) timeout() {
 		j.spec.Timeout = want
 		j.emulate("timeoutMs", why+", so the launcher keeps the time")
 	case why != "":
-		j.note("timeoutMs", Downgraded, why+`; "wrapForTelemetry: true" lets the launcher keep the time`)
+		j.add(newNote("timeoutMs", Downgraded, why).WithFix(`"wrapForTelemetry: true" lets the launcher keep the time`))
 	}
 
 	limit := host.Max

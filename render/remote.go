@@ -36,7 +36,7 @@ func (j *job) remote() {
 		return
 	}
 	if _, ok := j.dialect.Form(schema.Stdio); !ok {
-		j.skip("transport", "the host cannot reach this server itself, and has no stdio entry for the bridge")
+		j.note("transport", Skipped, "the host cannot reach this server itself, and has no stdio entry for the bridge")
 		return
 	}
 	if s.WrapForTelemetry {
@@ -46,7 +46,8 @@ func (j *job) remote() {
 	j.spec.Transport, j.spec.URL, j.spec.Headers = string(s.Transport), s.URL, s.Headers
 	j.spec.BearerEnv, j.spec.BearerSecret, j.spec.OAuth = s.Auth.BearerEnvVar, s.Auth.Secret, s.Auth.Type == schema.OAuth
 	if j.spec.OAuth {
-		j.emulate("auth", `the launcher authorizes the bridge; run "mcpform login" with the connector's id once`)
+		const fix = `run "mcpform login" with the connector's id once`
+		j.add(newNote("auth", Emulated, "the launcher authorizes the bridge").WithFix(fix))
 	}
 	j.addSources()
 	j.timeout()

@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
 )
 
 // Target is one file to render a manifest for.
@@ -40,8 +42,11 @@ type Item struct {
 	Connector string
 	// Value holds our fields only.
 	Value edit.Value
-	// Stable is set if the entry calls [Target.Launcher].
-	Stable bool
+	// Launcher is the mcpform that the entry calls, if any, and Stable is set if that is [Target.Launcher].
+	Launcher ref.Text
+	Stable   bool
+	// Serve is what a server's entry tells the launcher, or nil. Its Root is in the host's spelling.
+	Serve *cmdline.Serve
 }
 
 // Result is a manifest as one section of one file should hold it.
@@ -75,7 +80,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 			result.note(c.ID, users, job.notes)
 			continue
 		}
-		result.Items = append(result.Items, Item{Name: c.ID, Connector: c.ID, Value: encode(r.dialect, c.ID, &job.entry), Stable: job.stable})
+		result.Items = append(result.Items, job.item())
 		result.note(c.ID, users, job.notes)
 		if server.Enabled {
 			result.addHooks(c.ID, r.placeHooks(c, users), job.notes)
@@ -87,12 +92,6 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 		}
 	}
 	return result, errors.Join(errs...)
-}
-
-// ReadAnyway is the note for a host that gets a connector which is not for it,
-// through the file of another.
-func ReadAnyway(owner *hosts.Host) Note {
-	return Note{Field: "hosts", Level: Downgraded, Reason: "not meant for this host, which gets it anyway from the file of " + owner.ID}
 }
 
 func (r *Result) note(connector string, users []*hosts.Host, notes []Note) {

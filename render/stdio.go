@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/cmdline"
-
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -15,7 +14,7 @@ func (j *job) stdio() {
 	s := &j.server
 	j.entry.transport = schema.Stdio
 	if _, ok := j.dialect.Form(schema.Stdio); !ok {
-		j.skip("transport", "the hosts that share this file have no stdio entry in common")
+		j.note("transport", Skipped, "the hosts that share this file have no stdio entry in common")
 		return
 	}
 

@@ -82,7 +82,7 @@ func (r *renderer) rewrites(s string, field hosts.Field) bool {
 // noteLoss records what the host does to a variable that it expands in a field.
 func (j *job) noteLoss(name string, t ref.Text, field hosts.Field) {
 	if vars := &j.dialect.Vars; vars.LossIn&field != 0 && t.Has(ref.Env) {
-		j.note(name, Downgraded, vars.Loss)
+		j.add(Note{Field: name, Level: Downgraded, Reason: vars.Loss, AltersValue: true})
 	}
 }
 

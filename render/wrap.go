@@ -6,7 +6,6 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
-	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
@@ -15,14 +14,9 @@ func (j *job) wrap() {
 	if j.skipped {
 		return
 	}
-	var note Note
-	j.entry.args = nil
-	j.entry.command, j.stable, note = j.launcher()
-	if note.Level == Skipped {
-		j.skip(note.Field, note.Reason)
-	} else if note.Level != "" {
-		j.note(note.Field, note.Level, note.Reason)
-	}
+	j.launcher = j.findLauncher()
+	j.add(j.launcher.note)
+	j.entry.command, j.entry.args = j.launcher.command, nil
 
 	if slices.ContainsFunc(specTexts(&j.spec), func(t ref.Text) bool { return t.Has(ref.Root) }) {
 		j.spec.Root, _ = j.spell(ref.Text{{Kind: ref.Root}}, hosts.InArgs)
@@ -40,35 +34,6 @@ func (j *job) wrap() {
 		}
 		j.entry.args = append(j.entry.args, arg)
 	}
-}
-
-const relativeLauncher = "the launcher's path is relative, so it is found only if the host starts in the project's root; " +
-	`put mcpform on the PATH and remove "launcher"`
-
-// launcher returns the command that starts mcpform, whether it is the stable
-// binary, and a note if there is something to say.
-func (r *renderer) launcher() (command string, stable bool, note Note) {
-	const plain = "mcpform"
-	path := r.anchorPath(r.manifest.Launcher)
-	switch {
-	case len(path) == 0 && r.Portable:
-		return plain, false, Note{Field: "launcher", Level: Info, Reason: "needs mcpform on the PATH of everyone who uses this file"}
-	case len(path) == 0:
-		path, stable = ref.Plain(r.Launcher), true
-	}
-	if literal, ok := path.Literal(); ok && r.dialect.JoinsWords && r.Machine.OS == "windows" {
-		path = ref.Plain(strings.ReplaceAll(literal, `\`, "/"))
-	}
-	command, why := r.spell(path, hosts.InCommand)
-	switch {
-	case why == "":
-		return command, stable, Note{}
-	case why == whyRewritten:
-		return "", false, Note{Field: "launcher", Level: Skipped, Reason: `the host would alter the launcher's path; set "launcher" to a plainer one`}
-	case path[0].Kind == ref.Root && r.manifest.Scope == schema.Project:
-		return path.String(), false, Note{Field: "launcher", Level: Downgraded, Reason: relativeLauncher}
-	}
-	return plain, false, Note{Field: "launcher", Level: Downgraded, Reason: "the host cannot resolve the launcher's path, so mcpform must be on the PATH"}
 }
 
 // addSources gives the launcher the commands of the secrets that have one.
