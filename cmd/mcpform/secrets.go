@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"text/tabwriter"
 
 	"github.com/hashicorp/go-multierror"
@@ -24,11 +22,16 @@ func (a *app) secretsCommand() *cobra.Command {
 		Long: `A manifest names a secret as ${secret:NAME} in a server's env. The launcher
 fetches it when the server starts, so that no file ever holds the value.`,
 	}
-	list := &cobra.Command{Use: "list", Short: "List the stored secrets, and those that the manifest lacks", Args: cobra.NoArgs}
-	asJSON := list.Flags().Bool("json", false, "print JSON")
-	list.RunE = a.withStore(func(ctx context.Context, store secrets.Store, _ []string) error {
-		return a.listSecrets(ctx, store, *asJSON)
-	})
+	var asJSON bool
+	list := &cobra.Command{
+		Use:   "list",
+		Short: "List the stored secrets, and those that the manifest lacks",
+		Args:  cobra.NoArgs,
+		RunE: a.withStore(func(ctx context.Context, store secrets.Store, _ []string) error {
+			return a.listSecrets(ctx, store, asJSON)
+		}),
+	}
+	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	set := &cobra.Command{
 		Use:     "set NAME",
 		Short:   "Store a secret, from a hidden prompt or standard input",
@@ -51,7 +54,8 @@ fetches it when the server starts, so that no file ever holds the value.`,
 func oneSecretName(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 || !ref.IsSecretName(args[0]) {
 		return fmt.Errorf("give only the secret's name, in letters, digits, _, . and -, as in: %s API_KEY\n"+
-			"A value comes from the prompt or standard input, never from the command line, which others can read", cmd.CommandPath())
+			"A value comes from the prompt or standard input, never from the command line, which others can read",
+			cmd.CommandPath())
 	}
 	return nil
 }
@@ -97,13 +101,6 @@ func (a *app) deleteSecret(ctx context.Context, store secrets.Store, args []stri
 	return nil
 }
 
-// secretRow is a line of "secrets list".
-type secretRow struct {
-	Name   string `json:"name"`
-	Status string `json:"status"` // stored, missing, command, or unknown without a keystore
-	Needed bool   `json:"needed"`
-}
-
 // listSecrets prints what it can find out, and then fails for what it could not.
 func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool) error {
 	m, manifestErr := a.loadManifest()
@@ -113,7 +110,8 @@ func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool)
 			manifestErr = nil
 		}
 	}
-	rows, keystoreErr := secretRows(ctx, store, m)
+	hasCommand := func(name string) bool { return len(m.Secrets[name].Command) > 0 }
+	rows, keystoreErr := store.Survey(ctx, m.SecretNames(), hasCommand)
 	// One flat list, so that each of the manifest's faults is printed.
 	errs := multierror.Append(nil, keystoreErr, manifestErr)
 	if errs.Len() == 0 || len(rows) > 0 {
@@ -122,11 +120,11 @@ func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool)
 	return errs.ErrorOrNil()
 }
 
-func (a *app) printSecrets(rows []secretRow, asJSON bool) error {
+func (a *app) printSecrets(rows []secrets.Listed, asJSON bool) error {
 	if asJSON {
 		return a.printJSON(struct {
-			FormatVersion int         `json:"formatVersion"`
-			Secrets       []secretRow `json:"secrets"`
+			FormatVersion int              `json:"formatVersion"`
+			Secrets       []secrets.Listed `json:"secrets"`
 		}{jsonVersion, rows})
 	}
 	if len(rows) == 0 {
@@ -134,11 +132,11 @@ func (a *app) printSecrets(rows []secretRow, asJSON bool) error {
 	}
 	colors, table := term.For(a.stdout), tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		status := row.Status
+		status := string(row.Status)
 		switch {
-		case status == "missing":
+		case row.Status == secrets.Missing:
 			status = colors.Paint(term.Red, status) + "; run: mcpform secrets set " + row.Name
-		case status == "command":
+		case row.Status == secrets.Command:
 			status = "from the manifest's command"
 		case row.Needed:
 			status += ", used by the manifest"
@@ -146,42 +144,4 @@ func (a *app) printSecrets(rows []secretRow, asJSON bool) error {
 		fmt.Fprintf(table, "%s\t%s\n", term.Safe(row.Name), status)
 	}
 	return table.Flush()
-}
-
-func secretRows(ctx context.Context, store secrets.Store, m *schema.Manifest) ([]secretRow, error) {
-	status := map[string]string{}
-	stored, err := store.List(ctx)
-	for _, name := range stored {
-		status[name] = "stored"
-	}
-	needed, commands := m.SecretNames(), 0
-	for _, name := range needed {
-		if _, has := m.Secrets[name]; has {
-			status[name] = "command"
-			commands++
-		} else if status[name] == "" {
-			status[name] = "unknown"
-			if err == nil { // another tool may have stored it, without listing it
-				status[name], err = secretStatus(ctx, store, name)
-			}
-		}
-	}
-	if commands > 0 && commands == len(needed) && errors.Is(err, secrets.ErrUnavailable) {
-		err = nil // this manifest needs no keystore
-	}
-	rows := []secretRow{}
-	for _, name := range slices.Sorted(maps.Keys(status)) {
-		rows = append(rows, secretRow{name, status[name], slices.Contains(needed, name)})
-	}
-	return rows, err
-}
-
-func secretStatus(ctx context.Context, store secrets.Store, name string) (string, error) {
-	switch value, err := store.Get(ctx, name); {
-	case err != nil && !errors.Is(err, secrets.ErrNotFound):
-		return "unknown", err
-	case value == "":
-		return "missing", nil
-	}
-	return "stored", nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,21 +27,25 @@ references, fetches secrets, hides tools, and guards, limits and counts calls.
 			} else if err != nil {
 				return fmt.Errorf("mcpform serve: %w", err)
 			}
-			code, err := serve.Run(cmd.Context(), spec, serve.Config{
-				Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
-				Environ: os.Environ(),
-				DataDir: a.dataDir,
-				Root:    sync.OnceValues(func() (string, error) { return serve.ManifestDir(spec, "", a.dataDir) }),
-			})
+			code, err := serve.Run(cmd.Context(), spec, a.runtimeConfig())
 			if err != nil {
 				return fmt.Errorf("mcpform serve: connector %q: %w", spec.Connector, err)
 			}
 			return exitCode(code)
 		},
 	}
+	setFlagUsage(cmd, cmdline.ServeUsage)
+	return cmd
+}
+
+func (a *app) runtimeConfig() serve.Config {
+	return serve.Config{Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr, Environ: os.Environ(), DataDir: a.dataDir}
+}
+
+// setFlagUsage is for a command whose flags cobra does not parse.
+func setFlagUsage(cmd *cobra.Command, flags func() string) {
 	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
-		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), cmdline.ServeUsage())
+		_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nFlags:\n%s", cmd.UseLine(), flags())
 		return err
 	})
-	return cmd
 }

@@ -8,10 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mcpform/mcpform/internal/suggest"
-
 	"github.com/spf13/pflag"
 
+	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 

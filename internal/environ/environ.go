@@ -33,3 +33,11 @@ func (l List) Get(name string) string {
 
 // With returns the list with a variable set.
 func (l List) With(name, value string) List { return append(slices.Clip(l), name+"="+value) }
+
+// Without returns a copy of the list that lacks the variables to drop.
+func (l List) Without(drop func(name, value string) bool) List {
+	return slices.DeleteFunc(slices.Clone(l), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return drop(name, value)
+	})
+}

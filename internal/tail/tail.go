@@ -16,7 +16,8 @@ type Buffer struct {
 func (b *Buffer) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.kept = append(b.kept, p...); len(b.kept) > b.Limit {
+	b.kept = append(b.kept, p...)
+	if len(b.kept) > b.Limit {
 		b.kept, b.cut = b.kept[len(b.kept)-b.Limit:], true
 	}
 	return len(p), nil

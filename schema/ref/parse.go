@@ -2,17 +2,19 @@ package ref
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
 
-var (
-	varName    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	secretName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
-)
+const wordCharacters = "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+func isVariableName(name string) bool {
+	return name != "" && strings.Trim(name, wordCharacters) == "" && (name[0] < '0' || name[0] > '9')
+}
 
 // IsSecretName reports whether name may name a secret.
-func IsSecretName(name string) bool { return secretName.MatchString(name) }
+func IsSecretName(name string) bool {
+	return name != "" && strings.Trim(name, wordCharacters+".-") == "" && name[0] != '.' && name[0] != '-'
+}
 
 // Parse splits a manifest string at ${env:NAME}, ${env:NAME:-default} and
 // ${secret:NAME}. "$${" spells a literal "${", and any other "$" is literal.
@@ -50,12 +52,14 @@ func parseReference(body string) (Part, error) {
 	switch {
 	case strings.Contains(body, "${"):
 		return Part{}, fmt.Errorf("holds another reference; references do not nest, so give %s a plain default", name)
-	case !typed && varName.MatchString(head):
-		return Part{}, fmt.Errorf("is ambiguous; write %q for the environment variable, or %q for the literal text", "${env:"+body+"}", literal)
-	case kind == "env" && varName.MatchString(name):
+	case !typed && isVariableName(head):
+		return Part{}, fmt.Errorf("is ambiguous; write %q for the environment variable, or %q for the literal text",
+			"${env:"+body+"}", literal)
+	case kind == "env" && isVariableName(name):
 		return Part{Kind: Env, Value: name, Default: fallback, HasDefault: hasDefault}, nil
 	case kind == "env":
-		return Part{}, fmt.Errorf("does not name a variable; use letters, digits and _, as in %q or %q", "${env:API_KEY}", "${env:PORT:-8080}")
+		return Part{}, fmt.Errorf("does not name a variable; use letters, digits and _, as in %q or %q",
+			"${env:API_KEY}", "${env:PORT:-8080}")
 	case kind == "secret" && hasDefault:
 		return Part{}, fmt.Errorf("has a default, which a secret cannot have; write %q", "${"+head+"}")
 	case kind == "secret" && IsSecretName(name):
@@ -63,5 +67,6 @@ func parseReference(body string) (Part, error) {
 	case kind == "secret":
 		return Part{}, fmt.Errorf("does not name a secret; use letters, digits, _, . and -, as in %q", "${secret:API_KEY}")
 	}
-	return Part{}, fmt.Errorf("is not a reference; write %q or %q, or %q for the literal text", "${env:NAME}", "${secret:NAME}", literal)
+	return Part{}, fmt.Errorf("is not a reference; write %q or %q, or %q for the literal text",
+		"${env:NAME}", "${secret:NAME}", literal)
 }

@@ -3,6 +3,7 @@
 package ref
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -80,6 +81,27 @@ func (t Text) Names(kind Kind) []string {
 		}
 	}
 	return names
+}
+
+// Expand returns t's value, with every error of lookUp, which it calls for each
+// reference. A default replaces a variable that is empty or that lookUp fails for.
+// What a reference yields is never expanded again.
+func (t Text) Expand(lookUp func(Part) (string, error)) (string, error) {
+	var b strings.Builder
+	var errs []error
+	for _, p := range t {
+		if p.Kind == Literal {
+			b.WriteString(p.Value)
+			continue
+		}
+		value, err := lookUp(p)
+		if value == "" && p.HasDefault {
+			value, err = p.Default, nil
+		}
+		b.WriteString(value)
+		errs = append(errs, err)
+	}
+	return b.String(), errors.Join(errs...)
 }
 
 // String spells t as a manifest does.

@@ -1,6 +1,8 @@
 package ref_test
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -63,4 +65,24 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("the literal %q reads back as %#v, %v", s, again, err)
 		}
 	})
+}
+
+func TestExpand(t *testing.T) {
+	lookUp := func(p ref.Part) (string, error) {
+		if value, set := map[string]string{"A": "${env:B}", "EMPTY": ""}[p.Value]; set {
+			return value, nil
+		}
+		return "", errors.New("no " + p.Value)
+	}
+	for source, want := range map[string]string{
+		"$${env:A} ${env:A:-d}":            "${env:A} ${env:B}, <nil>",
+		"${env:EMPTY:-d}${env:UNSET:-e}":   "de, <nil>",
+		"${env:EMPTY}${env:X}-${secret:Y}": "-, no X\nno Y",
+	} {
+		text, _ := ref.Parse(source)
+		value, err := text.Expand(lookUp)
+		if got := fmt.Sprint(value, ", ", err); got != want {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
 }

@@ -9,14 +9,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpform/mcpform/schema/ref"
-
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/environ"
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/schema/ref"
 )
 
 // DefaultTimeout leaves time for a server that npx or uvx has yet to download.

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/environ"
-
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/environ"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/parallel"
-
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 )

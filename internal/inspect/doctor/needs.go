@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/environ"
-
 	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/environ"
+	"github.com/mcpform/mcpform/internal/runtime/process"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
-	"github.com/mcpform/mcpform/internal/runtime/serve"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -50,7 +49,7 @@ func (x *exam) launcherSpec(s *subject) (cmdline.Serve, bool) {
 // loginEnviron is what the login shell gives a launcher on the subject's host.
 func (x *exam) loginEnviron(ctx context.Context, s *subject) environ.List {
 	if _, asked := x.logins[s.host]; !asked {
-		x.logins[s.host] = serve.LoginEnviron(ctx, x.inherited(s.host))
+		x.logins[s.host] = process.LoginEnviron(ctx, x.inherited(s.host))
 	}
 	return x.logins[s.host]
 }
@@ -174,7 +173,14 @@ func (x *exam) locate(ctx context.Context, command ref.Text, dir string, env []s
 	}
 	key := search{command.String(), dir, environ.List(env).Get("PATH"), byLauncher}
 	if _, asked := x.programs[key]; !asked {
-		x.programs[key] = serve.Locate(ctx, command, x.expand(command), dir, env, byLauncher)
+		program := process.Program{Name: command.String(), Args: []string{x.expand(command)}, Dir: dir, Env: env}
+		_, missing := program.OnPath()
+		if missing != nil && byLauncher {
+			if _, err := program.Find(func() environ.List { return process.LoginEnviron(ctx, env) }); err == nil {
+				missing = nil
+			}
+		}
+		x.programs[key] = missing
 	}
 	return x.programs[key]
 }

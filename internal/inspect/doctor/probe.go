@@ -8,13 +8,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpform/mcpform/internal/runtime/telemetry"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
+	"github.com/mcpform/mcpform/internal/runtime/telemetry"
 	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/zalando/go-keyring"
+
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 // A short value is one keystore item, as other tools would store it. A long one
@@ -18,7 +20,9 @@ const (
 	service      = "mcpform"
 	itemSize     = 2500 // Windows takes 2,560 bytes, macOS about 3,000
 	headerPrefix = "mcpform-parts:"
-	headerFormat = headerPrefix + "1 %s %d"
+	// headerFormat has the format's version, the parts' generation and their number.
+	headerFormat  = headerPrefix + "%d %s %d"
+	headerVersion = 1
 )
 
 // head is the item that bears a secret's name.
@@ -37,9 +41,13 @@ func readHead(name string) (head, error) {
 		return head{value: item}, explain(err)
 	}
 	var generation string
-	var count int
-	if _, err := fmt.Sscanf(item, headerFormat, &generation, &count); err != nil || count > MaxSize {
-		return head{}, errors.New("a newer mcpform stored it; upgrade mcpform")
+	var format, count int
+	_, err = fmt.Sscanf(item, headerFormat, &format, &generation, &count)
+	if err := version.Check(format, headerVersion); err != nil {
+		return head{}, err
+	}
+	if err != nil || count > MaxSize {
+		return head{}, errors.New("its item in the keystore is damaged; remove it there")
 	}
 	var h head
 	for i := range count {
@@ -95,7 +103,7 @@ func write(name, value string) error {
 			}
 			parts = append(parts, part)
 		}
-		value = fmt.Sprintf(headerFormat, generation, len(parts))
+		value = fmt.Sprintf(headerFormat, headerVersion, generation, len(parts))
 	}
 	if err := keyring.Set(service, name, value); err != nil {
 		return errors.Join(explain(err), removeParts(parts))
@@ -131,5 +139,5 @@ func explain(err error) error {
 	case errors.Is(err, keyring.ErrNotFound):
 		return ErrNotFound
 	}
-	return unavailable(err)
+	return UnavailableError{err}
 }

@@ -16,23 +16,33 @@ const busVariable = "DBUS_SESSION_BUS_ADDRESS"
 // ErrUnavailable means that the keystore is missing, locked or silent.
 var ErrUnavailable = errors.New("cannot use the keystore")
 
-func unavailable(cause error) error {
-	fix := "Start and unlock a Secret Service, such as GNOME Keyring or KWallet"
+// UnavailableError is [ErrUnavailable] with its cause.
+type UnavailableError struct{ cause error }
+
+func (e UnavailableError) Error() string   { return e.Problem() + "\n" + e.Fix() }
+func (e UnavailableError) Unwrap() []error { return []error{ErrUnavailable, e.cause} }
+
+// Problem is the message without the fix.
+func (e UnavailableError) Problem() string { return fmt.Sprintf("%v: %v", ErrUnavailable, e.cause) }
+
+// Fix has a line for each way out.
+func (UnavailableError) Fix() string {
+	unlock := "Start and unlock a Secret Service, such as GNOME Keyring or KWallet"
 	switch runtime.GOOS {
 	case "darwin":
-		fix = "Unlock the login keychain (security unlock-keychain)"
+		unlock = "Unlock the login keychain (security unlock-keychain)"
 	case "windows":
-		fix = "Sign in to a desktop session, which has the Credential Manager"
+		unlock = "Sign in to a desktop session, which has the Credential Manager"
 	}
-	return fmt.Errorf("%w: %w\n%s.\nOn a machine without one, give the secret a command in the manifest: %s",
-		ErrUnavailable, cause, fix, `secrets: NAME: command: ["op", "read", "op://vault/item/field"]`)
+	return unlock + ".\nOn a machine without one, give the secret a command in the manifest: " +
+		`secrets: NAME: command: ["op", "read", "op://vault/item/field"]`
 }
 
 // findKeystore names the session bus for go-keyring, which would otherwise run
 // dbus-launch and leave a bus with an empty keyring behind on every call.
 func findKeystore() error {
-	if address := os.Getenv(busVariable); runtime.GOOS == "darwin" || runtime.GOOS == "windows" ||
-		address != "" && address != "autolaunch:" {
+	given := os.Getenv(busVariable)
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" || given != "" && given != "autolaunch:" {
 		return nil
 	}
 	address, err := busIn(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))

@@ -37,7 +37,8 @@ func readKeys(keys io.Reader) (string, error) {
 			switch key {
 			case '\r', '\n':
 				if len(bytes.Trim(buf[i:n], "\r\n")) > 0 {
-					return "", errors.New("the value has several lines; give it on standard input, as in: mcpform secrets set NAME < key.pem")
+					return "", errors.New("the value has several lines; " +
+						"give it on standard input, as in: mcpform secrets set NAME < key.pem")
 				}
 				if bytes.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' }) {
 					return "", errors.New("the value holds a control key, such as an arrow; enter it again")

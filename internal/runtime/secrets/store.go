@@ -93,7 +93,7 @@ func (s Store) change(ctx context.Context, f func() error) error {
 func call[T any](ctx context.Context, f func(context.Context) (T, error)) (T, error) {
 	var zero T
 	if err := findKeystore(); err != nil {
-		return zero, unavailable(err)
+		return zero, UnavailableError{err}
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
@@ -110,7 +110,7 @@ func call[T any](ctx context.Context, f func(context.Context) (T, error)) (T, er
 	case r := <-done:
 		return r.value, r.err
 	case <-ctx.Done():
-		return zero, unavailable(fmt.Errorf("it did not answer in time: %w", ctx.Err()))
+		return zero, UnavailableError{fmt.Errorf("it did not answer in time: %w", ctx.Err())}
 	}
 }
 

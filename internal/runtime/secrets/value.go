@@ -30,7 +30,8 @@ func Check(value string) error {
 	case len(value) > MaxSize:
 		return fmt.Errorf("the value is longer than %d KiB; keep larger data in a file", MaxSize>>10)
 	case strings.Contains(value, "\x00"):
-		return errors.New("the value holds a NUL byte, which no environment variable can; if it is UTF-16, save it as UTF-8")
+		return errors.New("the value holds a NUL byte, which no environment variable can; " +
+			"if it is UTF-16, save it as UTF-8")
 	}
 	return nil
 }

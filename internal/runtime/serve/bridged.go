@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/process"
 )
 
 // bridged is a remote server.
@@ -12,11 +14,6 @@ type bridged struct {
 	io.ReadWriteCloser
 	once sync.Once
 	done chan struct{}
-}
-
-func startRemote(ctx context.Context, r *resolver) (*bridged, error) {
-	conn, err := dialRemote(ctx, r)
-	return &bridged{ReadWriteCloser: conn, done: make(chan struct{})}, err
 }
 
 func (b *bridged) Read(p []byte) (int, error) {
@@ -27,10 +24,10 @@ func (b *bridged) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (b *bridged) exited() <-chan struct{} { return b.done }
+func (b *bridged) Exited() <-chan struct{} { return b.done }
 
-// stop lets a bridge that can be half closed deliver the replies still due.
-func (b *bridged) stop(ctx context.Context, delivered <-chan struct{}) {
+// Stop lets a bridge that can be half closed deliver the replies still due.
+func (b *bridged) Stop(ctx context.Context, delivered <-chan struct{}) {
 	if half, ok := b.ReadWriteCloser.(interface{ CloseWrite() error }); ok {
 		go func() {
 			<-delivered
@@ -39,10 +36,8 @@ func (b *bridged) stop(ctx context.Context, delivered <-chan struct{}) {
 		select {
 		case <-b.done:
 		case <-ctx.Done():
-		case <-time.After(grace):
+		case <-time.After(process.Grace):
 		}
 	}
 	_ = b.Close() // a remote server expires a session that we could not end
 }
-
-func (b *bridged) result(outputErr error) (int, error) { return 0, outputErr }

@@ -103,6 +103,26 @@ func (in *hostInput) readAhead() {
 	}
 }
 
+// outlast returns a context that ends a while after the host's input has. Once lift
+// is called, it ends only with ctx.
+func (in *hostInput) outlast(ctx context.Context, by time.Duration) (_ context.Context, lift func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	limited, lift := context.WithCancel(ctx)
+	go func() {
+		select {
+		case <-in.ended:
+		case <-limited.Done():
+			return
+		}
+		select {
+		case <-time.After(by):
+			cancel(errors.New("the host has closed its input"))
+		case <-limited.Done():
+		}
+	}()
+	return ctx, lift
+}
+
 // overflow returns the error for a host that has sent more than can be kept, or nil.
 func (in *hostInput) overflow() error {
 	select {

@@ -7,25 +7,24 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema/kinds"
 )
 
-// ManifestDir is what {dir:root} stands for in a command line. A project is looked for from start.
-func ManifestDir(spec cmdline.Serve, start string, dataDir func() (string, error)) (string, error) {
-	if spec.Root != "" {
-		return filepath.Abs(spec.Root)
+// findManifest returns what {dir:root} stands for. A project is looked for from start.
+func (r *resolver) findManifest(start string) (string, error) {
+	switch {
+	case r.spec.Root != "":
+		return filepath.Abs(r.spec.Root)
+	case r.spec.Scope == string(kinds.Project):
+		return ProjectDir(start, r.spec.Host, r.spec.Connector)
 	}
-	if spec.Scope == string(kinds.Project) {
-		return ProjectDir(start, spec.Host, spec.Connector)
-	}
-	dir, err := dataDir()
+	dataDir, err := r.cfg.DataDir()
 	if err != nil {
 		return "", err
 	}
-	return UserManifestDir(dir, spec.Host, spec.Connector)
+	return UserManifestDir(dataDir, r.spec.Host, r.spec.Connector)
 }
 
 // UserManifestDir finds the folder of the user's manifest that gave a host a connector.
@@ -59,7 +58,9 @@ func ProjectDir(start, host, connector string) (string, error) {
 
 // readOwners returns the manifests that have given a host a connector, by the ledger
 // at path. If some of their entries look for the manifest's folder, only those count.
-func readOwners(path string, decode func([]byte) (*ledger.Ledger, error), host, connector string) ([]ledger.Owner, error) {
+func readOwners(
+	path string, decode func([]byte) (*ledger.Ledger, error), host, connector string,
+) ([]ledger.Owner, error) {
 	// The search passes through others' folders, where a link to a device or a pipe could hold it for ever.
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > edit.MaxSize) {
 		return nil, fmt.Errorf("%s is not a regular file of at most %d MB", path, edit.MaxSize>>20)

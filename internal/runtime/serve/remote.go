@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
@@ -23,18 +22,20 @@ func Account(ctx context.Context, spec cmdline.Serve, cfg Config) (*oauth.Accoun
 	return r.account(server)
 }
 
-// dialRemote connects to r.spec's remote server, as newline-delimited JSON-RPC.
-func dialRemote(ctx context.Context, r *resolver) (io.ReadWriteCloser, error) {
+// dial connects to the remote server, as newline-delimited JSON-RPC.
+func (r *resolver) dial(ctx context.Context) (server, error) {
 	server, err := r.remote(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if r.spec.OAuth {
-		if server.Auth, err = r.account(server); err != nil {
+		server.Auth, err = r.account(server)
+		if err != nil {
 			return nil, err
 		}
 	}
-	return bridge.Open(server)
+	conn, err := bridge.Open(server)
+	return &bridged{ReadWriteCloser: conn, done: make(chan struct{})}, err
 }
 
 func (r *resolver) account(server bridge.Config) (*oauth.Account, error) {
@@ -59,20 +60,24 @@ func (r *resolver) remote(ctx context.Context) (bridge.Config, error) {
 	if token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
-	server := bridge.Config{Connector: r.spec.Connector, Transport: r.spec.Transport, URL: address, Header: header, Log: r.stderr}
-	return server, errors.Join(append(errs, err)...)
+	return bridge.Config{
+		Connector: r.spec.Connector, Transport: r.spec.Transport, URL: address, Header: header, Log: r.stderr,
+	}, errors.Join(append(errs, err)...)
 }
 
 // bearer returns the fixed token, or "" if the connector has none.
-func (r *resolver) bearer(ctx context.Context) (token string, err error) {
-	switch name := r.spec.BearerEnv; {
-	case r.spec.BearerSecret != "":
-		token, err = r.secret(ctx, r.spec.BearerSecret)
-	case name != "":
-		// Some hosts forward an unset variable as an empty one.
-		if token = r.env.Get(name); strings.TrimSpace(token) == "" {
-			err = fmt.Errorf("the environment variable %s, which holds the bearer token, is not set or is empty; set it where the host is started", name)
-		}
+func (r *resolver) bearer(ctx context.Context) (string, error) {
+	if r.spec.BearerSecret != "" {
+		token, err := r.secret(ctx, r.spec.BearerSecret)
+		return strings.TrimSpace(token), err
 	}
-	return strings.TrimSpace(token), err
+	if r.spec.BearerEnv == "" {
+		return "", nil
+	}
+	// Some hosts forward an unset variable as an empty one.
+	if token := strings.TrimSpace(r.env.Get(r.spec.BearerEnv)); token != "" {
+		return token, nil
+	}
+	return "", fmt.Errorf("the environment variable %s, which holds the bearer token, is not set or is empty; "+
+		"set it where the host is started", r.spec.BearerEnv)
 }

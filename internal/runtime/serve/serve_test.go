@@ -76,7 +76,8 @@ func (h home) serve(args ...string) outcome {
 	stdin, host := io.Pipe()
 	defer host.Close()
 	dir := func() (string, error) { return h.dir, nil }
-	code, err := serve(h.t.Context(), args, Config{Stdin: stdin, Stdout: &stdout, Stderr: &stderr, Environ: h.env, DataDir: dir, Root: dir})
+	code, err := serve(h.t.Context(), append([]string{"--root", h.dir}, args...),
+		Config{Stdin: stdin, Stdout: &stdout, Stderr: &stderr, Environ: h.env, DataDir: dir})
 	return outcome{stdout.String(), stderr.String(), code, err}
 }
 

@@ -4,16 +4,21 @@ package serve
 
 import (
 	"bufio"
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/process"
 )
 
 // running is a launcher in a process of its own.
@@ -39,8 +44,8 @@ func startLauncher(t *testing.T, script string, wrapper ...string) *running {
 	r.stdin, r.stdout, r.lines = stdin, stdout, bufio.NewReader(stdout)
 	r.cmd.Env, r.cmd.Stdin, r.cmd.Stdout = newHome(t).env, in, out
 	must(t, r.cmd.Start())
-	closeAll(in, out)
-	t.Cleanup(func() { closeAll(stdin, stdout) })
+	must(t, errors.Join(in.Close(), out.Close()))
+	t.Cleanup(func() { _, _ = stdin.Close(), stdout.Close() })
 	return r
 }
 
@@ -65,12 +70,19 @@ func (r *running) wait() string {
 	return fmt.Sprint(string(rest), "exit ", r.cmd.ProcessState.ExitCode())
 }
 
+// isRunning does not count a zombie, which nobody may ever collect in a container.
+func isRunning(pid int) bool {
+	if runtime.GOOS == "linux" {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		return err == nil && !bytes.Contains(stat, []byte(") Z "))
+	}
+	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+	return err == nil && !bytes.Contains(state, []byte("Z"))
+}
+
 func wantGone(t *testing.T, pids []int) {
 	t.Helper()
-	left := func() bool {
-		return slices.ContainsFunc(processes(), func(p proc) bool { return slices.Contains(pids, p.pid) })
-	}
-	for end := time.Now().Add(10 * grace); left(); time.Sleep(5 * pollInterval) {
+	for end := time.Now().Add(10 * process.Grace); slices.ContainsFunc(pids, isRunning); time.Sleep(time.Second / 20) {
 		if time.Now().After(end) {
 			t.Fatalf("some of %v still run", pids)
 		}
@@ -134,7 +146,7 @@ func TestTheWholeTreeStops(t *testing.T) {
 func TestASlowHostGetsTheLastOutput(t *testing.T) {
 	t.Parallel()
 	r := startLauncher(t, `head -c 100000 /dev/zero`)
-	time.Sleep(grace / 2)
+	time.Sleep(process.Grace / 2)
 	if got := r.wait(); len(got) != 100000+len("exit 0") {
 		t.Errorf("got %d bytes", len(got))
 	}

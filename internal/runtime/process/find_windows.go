@@ -1,4 +1,4 @@
-package serve
+package process
 
 import (
 	"context"
@@ -7,18 +7,17 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/mcpform/mcpform/internal/environ"
-
 	"golang.org/x/sys/windows"
 
-	"github.com/mcpform/mcpform/internal/runtime/serve/batch"
+	"github.com/mcpform/mcpform/internal/environ"
+	"github.com/mcpform/mcpform/internal/runtime/process/batch"
 )
 
 const defaultPath = ""
 
-func (p program) command(ctx context.Context) (*exec.Cmd, error) {
-	cmd := exec.CommandContext(ctx, p.path, p.args[1:]...)
-	cmd.Dir, cmd.Env = p.dir, append(environ.List{}, p.env...)
+func (p Program) command() (*exec.Cmd, error) {
+	cmd := exec.Command(p.path, p.Args[1:]...)
+	cmd.Dir, cmd.Env = p.Dir, append(environ.List{}, p.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{HideWindow: true}
 	if ext := strings.ToLower(filepath.Ext(p.path)); ext != ".cmd" && ext != ".bat" {
 		return cmd, nil
@@ -28,7 +27,7 @@ func (p program) command(ctx context.Context) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd.Path = filepath.Join(system, "cmd.exe")
-	cmd.SysProcAttr.CmdLine, err = batch.CommandLine(p.path, p.args[1:])
+	cmd.SysProcAttr.CmdLine, err = batch.CommandLine(p.path, p.Args[1:])
 	return cmd, err
 }
 
@@ -38,7 +37,8 @@ func interpreter(string) string { return "" }
 // LoginEnviron returns the variables that the user's programs start with, or none if Windows does not tell.
 func LoginEnviron(context.Context, environ.List) environ.List {
 	var token windows.Token
-	if err := windows.OpenProcessToken(windows.CurrentProcess(), windows.TOKEN_QUERY|windows.TOKEN_DUPLICATE, &token); err != nil {
+	const access = windows.TOKEN_QUERY | windows.TOKEN_DUPLICATE
+	if err := windows.OpenProcessToken(windows.CurrentProcess(), access, &token); err != nil {
 		return nil
 	}
 	defer token.Close()

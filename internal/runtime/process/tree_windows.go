@@ -1,4 +1,4 @@
-package serve
+package process
 
 import (
 	"context"
@@ -12,14 +12,11 @@ import (
 
 // tree is a server in a job object that ends all its processes when the launcher
 // ends, however that happens.
-type tree struct{ server *os.Process }
+type tree struct{}
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func (tree) start(cmd *exec.Cmd) error {
 	_ = joinJob() // a sandbox may forbid it, and the server should run all the same
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	return &tree{server: cmd.Process}, nil
+	return cmd.Start()
 }
 
 // joinJob puts the launcher itself in the job, so that no child can start outside
@@ -30,7 +27,8 @@ func joinJob() error {
 		return err
 	}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
+		windows.JOB_OBJECT_LIMIT_BREAKAWAY_OK
 	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return err
@@ -38,17 +36,11 @@ func joinJob() error {
 	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
 }
 
-// The job keeps track of the descendants.
-func (t *tree) survey()     {}
-func (t *tree) alive() bool { return false }
-func (t *tree) release()    {}
-
-// signal can only kill. The closed input is the polite request here.
-func (t *tree) signal(sig syscall.Signal) {
-	if sig == syscall.SIGKILL {
-		_ = t.server.Kill() // it may have ended just now
-	}
-}
+// The job keeps track of the descendants. There are no signals: the closed input is the polite request.
+func (tree) survey()               {}
+func (tree) alive() bool           { return false }
+func (tree) signal(syscall.Signal) {}
+func (tree) release()              {}
 
 // parentGone is closed when the host dies.
 func parentGone(context.Context) <-chan struct{} {

@@ -1,6 +1,6 @@
 //go:build unix && !darwin
 
-package serve
+package process
 
 import (
 	"bytes"

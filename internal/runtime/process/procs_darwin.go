@@ -1,4 +1,4 @@
-package serve
+package process
 
 import "golang.org/x/sys/unix"
 

@@ -1,10 +1,12 @@
-package serve
+package process
 
 import (
 	"context"
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -13,8 +15,8 @@ type interrupt struct{ signal syscall.Signal }
 
 func (i interrupt) Error() string { return "stopped: " + i.signal.String() }
 
-// watchHost returns a context that ends on a signal or when the host dies.
-func watchHost(ctx context.Context) (context.Context, func()) {
+// Watch returns a context that ends on a signal or when the host dies.
+func Watch(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 1)
 	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
@@ -52,4 +54,27 @@ func stopSignal(ctx context.Context) syscall.Signal {
 		return i.signal
 	}
 	return syscall.SIGTERM
+}
+
+// proc is a living process. Windows has no groups.
+type proc struct {
+	pid, parent, group int
+	name               string
+}
+
+// HostID returns the id of the host that has started a hook or a launcher:
+// the nearest process above it that is neither a shell nor a wrapper of mcpform.
+func HostID() int {
+	between := []string{"sh", "bash", "dash", "zsh", "fish", "ksh", "ash", "cmd", "powershell", "pwsh", "mcpform"}
+	byID := map[int]proc{}
+	for _, p := range processes() {
+		byID[p.pid] = p
+	}
+	pid := os.Getppid()
+	for slices.Contains(between, strings.TrimSuffix(strings.ToLower(byID[pid].name), ".exe")) {
+		parent := byID[pid].parent
+		delete(byID, pid) // Windows reuses ids, so parents can form a circle
+		pid = parent
+	}
+	return pid
 }

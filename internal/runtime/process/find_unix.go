@@ -1,6 +1,6 @@
 //go:build unix
 
-package serve
+package process
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/environ"
+	"github.com/mcpform/mcpform/internal/tail"
 )
 
 // defaultPath is what execvp searches when PATH is unset.
@@ -20,10 +21,8 @@ const defaultPath = "/usr/bin:/bin"
 // shellDeadline is long for a shell's start-up files and short for a host.
 const shellDeadline = 8 * time.Second
 
-func (p program) command(ctx context.Context) (*exec.Cmd, error) {
-	cmd := exec.CommandContext(ctx, p.path)
-	cmd.Args, cmd.Dir, cmd.Env = p.args, p.dir, append(environ.List{}, p.env...)
-	return cmd, nil
+func (p Program) command() (*exec.Cmd, error) {
+	return &exec.Cmd{Path: p.path, Args: p.Args, Dir: p.Dir, Env: append(environ.List{}, p.Env...)}, nil
 }
 
 // interpreter returns NAME for a script that begins "#!/usr/bin/env NAME".
@@ -56,13 +55,15 @@ func LoginEnviron(ctx context.Context, env environ.List) environ.List {
 	const marker = "mcpform-environment"
 	ctx, cancel := context.WithTimeout(ctx, shellDeadline)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, cmp.Or(env.Get("SHELL"), "/bin/sh"), "-l", "-i", "-c", "echo "+marker+"; /usr/bin/env -0")
-	out := &capped{limit: 1 << 20}
-	cmd.Env, cmd.Stdout, cmd.WaitDelay = env, out, grace/4
+	shell := cmp.Or(env.Get("SHELL"), "/bin/sh")
+	cmd := exec.CommandContext(ctx, shell, "-l", "-i", "-c", "echo "+marker+"; /usr/bin/env -0")
+	out := &tail.Buffer{Limit: 1 << 20}
+	cmd.Env, cmd.Stdout, cmd.WaitDelay = env, out, Grace/4
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // or it would take the host's terminal
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	_ = cmd.Run() // start-up files fail in many harmless ways; only the output counts
-	_, listing, _ := strings.Cut(out.kept.String(), marker+"\n")
+	printed, _ := out.Text()
+	_, listing, _ := strings.Cut(printed, marker+"\n")
 	entries := strings.Split(listing, "\x00")
 	return entries[:len(entries)-1] // the last is what the shell printed on its way out
 }

@@ -13,7 +13,8 @@ func CommandLine(script string, args []string) (string, error) {
 	words := []string{quote(script)}
 	for _, arg := range args {
 		if strings.ContainsAny(arg, "\r\n\x00") {
-			return "", errors.New("an argument holds a line break, which a batch file cannot take; pass it in env, or run the program that the batch file starts")
+			return "", errors.New("an argument holds a line break, which a batch file cannot take; " +
+				"pass it in env, or run the program that the batch file starts")
 		}
 		if arg == "" || strings.TrimFunc(arg, harmless) != "" {
 			arg = quote(arg)
@@ -45,7 +46,8 @@ func quote(word string) string {
 		default:
 			b.WriteByte(c)
 		}
-		if slashes++; c != '\\' {
+		slashes++
+		if c != '\\' {
 			slashes = 0
 		}
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package serve
+package process
 
 import (
 	"fmt"
@@ -26,11 +26,14 @@ sleep "$grace"
 for group; do kill -s KILL -- "-$group"; done`
 
 func startWatchdog() *watchdog {
-	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "mcpform-watchdog", strconv.Itoa(int(grace.Seconds())))
+	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "mcpform-watchdog", strconv.Itoa(int(Grace.Seconds())))
 	cmd.Dir, cmd.Env = "/", []string{"PATH=" + defaultPath + ":" + os.Getenv("PATH")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // a host may kill our whole group
 	pipe, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		return nil
 	}
 	return &watchdog{cmd, pipe}

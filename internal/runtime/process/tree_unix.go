@@ -1,6 +1,6 @@
 //go:build unix
 
-package serve
+package process
 
 import (
 	"context"
@@ -18,14 +18,14 @@ type tree struct {
 	watchdog *watchdog
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func (t *tree) start(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
-	t := &tree{watchdog: startWatchdog()} // while the server boots
+	t.watchdog = startWatchdog() // while the server boots
 	t.add(cmd.Process.Pid)
-	return t, nil
+	return nil
 }
 
 func (t *tree) add(group int) {
@@ -35,7 +35,8 @@ func (t *tree) add(group int) {
 
 // survey adds the groups of descendants, which cannot be traced once their parents end.
 func (t *tree) survey() {
-	if !t.exists() {
+	t.forgetGone()
+	if len(t.groups) == 0 {
 		return
 	}
 	procs, own := processes(), syscall.Getpgrp()
@@ -55,16 +56,15 @@ func (t *tree) survey() {
 	}
 }
 
-// exists forgets the groups that are gone, whose ids may be used again, and
-// reports whether any is left.
-func (t *tree) exists() bool {
+// forgetGone drops the groups that have ended, whose ids may be used again.
+func (t *tree) forgetGone() {
 	t.groups = slices.DeleteFunc(t.groups, func(group int) bool { return syscall.Kill(-group, 0) != nil })
-	return len(t.groups) > 0
 }
 
-// alive is exists, but for zombies: in a container, nobody may ever collect them.
+// alive reports whether any process is left. Zombies do not count: in a container, nobody may ever collect them.
 func (t *tree) alive() bool {
-	if !t.exists() {
+	t.forgetGone()
+	if len(t.groups) == 0 {
 		return false
 	}
 	procs := processes()
