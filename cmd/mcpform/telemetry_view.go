@@ -25,16 +25,18 @@ func printUsage(w io.Writer, report telemetry.Report) error {
 	for _, row := range report.Rows {
 		calls, failed = calls+row.Calls, failed+row.Errors
 	}
-	fmt.Fprintf(&b, "%s and %s since %s. Tokens are estimates.\n",
-		colors.Paint(term.Bold, count(int(calls), "call")), count(int(failed), "error"), report.From.Local().Format("2006-01-02 15:04"))
+	fmt.Fprintf(&b, "%s and %s since %s. Tokens are estimates.\n", colors.Paint(term.Bold, count(int(calls), "call")),
+		count(int(failed), "error"), report.From.Local().Format("2006-01-02 15:04"))
 
-	rows := slices.DeleteFunc(slices.Clone(report.Rows), func(row telemetry.Row) bool { return row.Calls == 0 && row.Tool != "" })
+	neverCalled := func(row telemetry.Row) bool { return row.Calls == 0 && row.Tool != "" }
+	rows := slices.DeleteFunc(slices.Clone(report.Rows), neverCalled)
 	if len(rows) > 0 {
 		b.WriteByte('\n')
 		writeUsageTable(&b, colors, term.Width(w), report.By, rows)
 	}
 	if len(report.Unused) > 0 {
-		fmt.Fprintf(&b, "\n%s To hide them, put the line in the connector's server.\n", colors.Paint(term.Bold, "Never called, yet listed in every session."))
+		fmt.Fprintf(&b, "\n%s To hide them, put the line in the connector's server.\n",
+			colors.Paint(term.Bold, "Never called, yet listed in every session."))
 	}
 	for _, u := range report.Unused {
 		fmt.Fprintf(&b, "\n  %s: %s, %s tokens\n    %s\n", colors.Paint(term.Bold, term.Safe(u.Connector)),
@@ -51,10 +53,12 @@ func writeUsageTable(b *strings.Builder, colors term.Palette, width int, by tele
 	}
 	table := [][]string{{title, "CALLS", "ERRORS", "P50", "P95", "CONTEXT", "IN", "OUT"}}
 	for _, row := range rows {
-		name := slices.DeleteFunc([]string{row.Host, row.Scope, row.Connector, row.Tool}, func(s string) bool { return s == "" })
+		name := []string{row.Host, row.Scope, row.Connector, row.Tool}
+		name = slices.DeleteFunc(name, func(s string) bool { return s == "" })
 		table = append(table, []string{
 			strings.ReplaceAll(term.Safe(strings.Join(name, "/")), "\t", `\t`),
-			strconv.FormatInt(row.Calls, 10), strconv.FormatInt(row.Errors, 10), latency(row.Calls, row.P50Ms), latency(row.Calls, row.P95Ms),
+			strconv.FormatInt(row.Calls, 10), strconv.FormatInt(row.Errors, 10),
+			latency(row.Calls, row.P50Ms), latency(row.Calls, row.P95Ms),
 			roughly(row.DefinitionTokens), roughly(row.TokensIn), roughly(row.TokensOut),
 		})
 	}
@@ -69,20 +73,22 @@ func writeUsageTable(b *strings.Builder, colors term.Palette, width int, by tele
 	for _, column := range widths {
 		width -= column + len("  ")
 	}
+	hasBars := width >= barColumns
 	for n, cells := range table {
 		cells[0] = fmt.Sprintf("%-*s", widths[0], cells[0])
 		for i := 1; i < len(cells); i++ {
 			cells[i] = fmt.Sprintf("%*s", widths[i], cells[i])
 		}
 		if n == 0 {
-			fmt.Fprintln(b, colors.Paint(term.Dim, strings.Join(cells, "  ")+onlyIf(width >= barColumns, "  TOKENS IN + OUT")))
+			fmt.Fprintln(b, colors.Paint(term.Dim, strings.Join(cells, "  ")+onlyIf(hasBars, "  TOKENS IN + OUT")))
 			continue
 		}
 		row := rows[n-1]
 		if row.Errors > 0 {
 			cells[errorsColumn] = colors.Paint(term.Red, cells[errorsColumn])
 		}
-		fmt.Fprintln(b, strings.TrimRight(strings.Join(append(cells, colors.Paint(term.Cyan, onlyIf(width >= barColumns, usageBar(row, rows[0])))), "  "), " "))
+		cells = append(cells, colors.Paint(term.Cyan, onlyIf(hasBars, usageBar(row, rows[0]))))
+		fmt.Fprintln(b, strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
 }
 

@@ -39,7 +39,10 @@ func Exactly(tool string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(tool)
 }
 
-func checkPattern(pattern string) error {
-	_, err := path.Match(pattern, "")
-	return err
+func decodePattern(arg string) (string, error) {
+	pattern, err := decodeLiteral(arg)
+	if err == nil {
+		_, err = path.Match(pattern, "")
+	}
+	return pattern, err
 }

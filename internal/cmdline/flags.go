@@ -18,8 +18,8 @@ import (
 // Ignoring part of it could drop a tool filter, so the launch stops.
 var ErrNewer = errors.New("this entry needs a newer mcpform; upgrade it and restart the host")
 
-// NewFlags starts the flags of a stored command line: that of "serve" or "hook".
-func NewFlags(name string) *pflag.FlagSet {
+// newFlags starts the flags of a stored command line: that of "serve" or "hook".
+func newFlags(name string) *pflag.FlagSet {
 	f := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	f.SetOutput(io.Discard)
 	f.SetInterspersed(false)
@@ -27,8 +27,8 @@ func NewFlags(name string) *pflag.FlagSet {
 	return f
 }
 
-// ParseLine sets the flags, and returns the command that follows them.
-func ParseLine(flags *pflag.FlagSet, args []string) ([]ref.Text, error) {
+// parseLine sets the flags, and returns the command that follows them.
+func parseLine(flags *pflag.FlagSet, args []string) ([]ref.Text, error) {
 	if err := flags.Parse(args); err != nil {
 		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 			var names []string
@@ -51,28 +51,25 @@ func ParseLine(flags *pflag.FlagSet, args []string) ([]ref.Text, error) {
 	return command, nil
 }
 
-// TextInto reads a flag that may hold references.
-func TextInto(dst *ref.Text) func(string) error {
+// textInto reads a flag that may hold references.
+func textInto(dst *ref.Text) func(string) error {
 	return func(arg string) (err error) {
 		*dst, err = Decode(arg)
 		return err
 	}
 }
 
-// LiteralInto reads a flag that may hold none.
-func LiteralInto[T ~string](dst *T) func(string) error {
+// literalInto reads a flag that may hold none.
+func literalInto[T ~string](dst *T) func(string) error {
 	return func(arg string) error {
-		text, err := Decode(arg)
-		value, plain := text.Literal()
-		if *dst = T(value); err == nil && !plain {
-			return errors.New("a reference is not allowed here")
-		}
+		value, err := decodeLiteral(arg)
+		*dst = T(value)
 		return err
 	}
 }
 
-// TimeoutInto reads a flag in milliseconds.
-func TimeoutInto(dst *time.Duration) func(string) error {
+// timeoutInto reads a flag in milliseconds.
+func timeoutInto(dst *time.Duration) func(string) error {
 	return func(arg string) error {
 		ms, err := strconv.ParseInt(arg, 10, 64)
 		if err != nil || ms <= 0 {

@@ -36,45 +36,29 @@ func (h *Hook) Limit() time.Duration { return cmp.Or(h.Timeout, defaultTimeout) 
 
 // Args returns the arguments, starting with "hook". They are not yet quoted for a shell.
 func (h *Hook) Args() []string {
-	args := []string{"hook"}
-	flag := func(name, value string) {
-		if value != "" {
-			args = append(args, "--"+name, Encode(ref.Plain(value)))
-		}
-	}
-	flag("connector", h.Connector)
-	flag("index", strconv.Itoa(h.Index))
-	flag("scope", string(h.Scope))
-	flag("host", h.Host)
-	flag("event", string(h.Event))
-	flag("matcher", h.Matcher)
-	flag("builtin", string(h.Builtin))
-	flag("decision", string(h.Decision))
-	flag("reason", h.Reason)
-	flag("context", h.Context)
-	if h.Timeout > 0 {
-		flag("timeout-ms", strconv.FormatInt(h.Timeout.Milliseconds(), 10))
-	}
-	if h.LauncherAsks {
-		args = append(args, "--launcher-asks")
-	}
-	if len(h.Dir) > 0 {
-		args = append(args, "--dir", Encode(h.Dir))
-	}
-	if len(h.Command) > 0 {
-		args = append(args, "--")
-	}
-	for _, word := range h.Command {
-		args = append(args, Encode(word))
-	}
-	return args
+	w := words{"hook"}
+	w.literal("connector", h.Connector)
+	w.literal("index", strconv.Itoa(h.Index))
+	w.literal("scope", string(h.Scope))
+	w.literal("host", h.Host)
+	w.literal("event", string(h.Event))
+	w.literal("matcher", h.Matcher)
+	w.literal("builtin", string(h.Builtin))
+	w.literal("decision", string(h.Decision))
+	w.literal("reason", h.Reason)
+	w.literal("context", h.Context)
+	w.timeout("timeout-ms", h.Timeout)
+	w.toggle("launcher-asks", h.LauncherAsks)
+	w.text("dir", h.Dir)
+	return w.endWith(h.Command)
 }
 
 // ParseHook is the inverse of [Hook.Args]. It takes the arguments after "hook", and
 // returns [pflag.ErrHelp] for --help.
 func ParseHook(args []string) (h *Hook, err error) {
 	h = &Hook{Scope: kinds.User}
-	if h.Command, err = ParseLine(h.flags(), args); err != nil {
+	h.Command, err = parseLine(h.flags(), args)
+	if err != nil {
 		return nil, err
 	}
 	return h, h.validate()
@@ -105,20 +89,20 @@ func (h *Hook) validate() error {
 }
 
 func (h *Hook) flags() *pflag.FlagSet {
-	f := NewFlags("hook")
+	f := newFlags("hook")
 
-	f.Func("connector", "the connector's `id`", LiteralInto(&h.Connector))
+	f.Func("connector", "the connector's `id`", literalInto(&h.Connector))
 	f.IntVar(&h.Index, "index", 0, "the `number` of this entry among the connector's")
-	f.Func("scope", "the manifest's `scope`", LiteralInto(&h.Scope))
-	f.Func("host", "the `id` of the host that calls", LiteralInto(&h.Host))
-	f.Func("event", "the portable `name` of the event", LiteralInto(&h.Event))
-	f.Func("matcher", "act on the connector's tools that match this `glob`", LiteralInto(&h.Matcher))
-	f.Func("builtin", "act on the host's own tools of this `kind`", LiteralInto(&h.Builtin))
-	f.Func("decision", "answer with this `decision`: allow, ask or deny", LiteralInto(&h.Decision))
-	f.Func("reason", "explain the decision with this `text`", LiteralInto(&h.Reason))
-	f.Func("context", "give the model this `text`", LiteralInto(&h.Context))
-	f.Func("timeout-ms", "limit the command to this many `milliseconds`", TimeoutInto(&h.Timeout))
+	f.Func("scope", "the manifest's `scope`", literalInto(&h.Scope))
+	f.Func("host", "the `id` of the host that calls", literalInto(&h.Host))
+	f.Func("event", "the portable `name` of the event", literalInto(&h.Event))
+	f.Func("matcher", "act on the connector's tools that match this `glob`", literalInto(&h.Matcher))
+	f.Func("builtin", "act on the host's own tools of this `kind`", literalInto(&h.Builtin))
+	f.Func("decision", "answer with this `decision`: allow, ask or deny", literalInto(&h.Decision))
+	f.Func("reason", "explain the decision with this `text`", literalInto(&h.Reason))
+	f.Func("context", "give the model this `text`", literalInto(&h.Context))
+	f.Func("timeout-ms", "limit the command to this many `milliseconds`", timeoutInto(&h.Timeout))
 	f.BoolVar(&h.LauncherAsks, "launcher-asks", false, "leave a question that the host cannot ask to the launcher")
-	f.Func("dir", "run the command in this `folder`", TextInto(&h.Dir))
+	f.Func("dir", "run the command in this `folder`", textInto(&h.Dir))
 	return f
 }

@@ -28,7 +28,8 @@ func (h *Hook) Line(program string, shell hosts.Shell, checked bool) (string, bo
 		case hosts.POSIX:
 			program = shellquote.Join(program)
 		case hosts.PowerShell:
-			program = "& '" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(program) + "'"
+			doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+			program = "& '" + doubled.Replace(program) + "'"
 		case hosts.POSIXOrPowerShell:
 			// To PowerShell a word is a command, not a string, unless it starts with a quote.
 			first := strings.IndexFunc(program, func(r rune) bool { return !isPlain(string(r)) })
@@ -40,14 +41,15 @@ func (h *Hook) Line(program string, shell hosts.Shell, checked bool) (string, bo
 			return "", false
 		}
 	}
-	words := []string{program}
+	quoted := []string{program}
 	for _, arg := range h.Args() {
-		words = append(words, quote(arg, shell))
+		quoted = append(quoted, quote(arg, shell))
 	}
+	line := strings.Join(quoted, " ")
 	if checked {
-		return h.withStatus(strings.Join(words, " "), shell), true
+		line = h.withStatus(line, shell)
 	}
-	return strings.Join(words, " "), true
+	return line, true
 }
 
 // withStatus gives a command the status that any failure of the hook must have.
@@ -79,11 +81,9 @@ func isPlain(word string) bool {
 	if strings.HasPrefix(word, "-") {
 		punctuation = "_-" // PowerShell would split it at the others
 	}
-	return !strings.ContainsFunc(word, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(punctuation, r) })
-}
-
-func isAlphanumeric(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return !strings.ContainsFunc(word, func(r rune) bool {
+		return !strings.ContainsRune(alphanumerics, r) && !strings.ContainsRune(punctuation, r)
+	})
 }
 
 // quote protects an encoded argument. Shells escape quotes each in their own
@@ -113,9 +113,9 @@ func HookName(line string) string {
 	_, rest, _ := strings.Cut(line, " hook --connector ")
 	word, rest, _ := strings.Cut(rest, " --index ")
 	number, _, _ := strings.Cut(rest, " ")
-	var connector string
-	index, err := strconv.Atoi(number)
-	if err != nil || LiteralInto(&connector)(strings.Trim(word, "'")) != nil {
+	index, badIndex := strconv.Atoi(number)
+	connector, err := decodeLiteral(strings.Trim(word, "'"))
+	if badIndex != nil || err != nil {
 		return ""
 	}
 	return (&Hook{Connector: connector, Index: index}).Name()

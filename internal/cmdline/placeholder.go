@@ -2,12 +2,15 @@ package cmdline
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/mcpform/mcpform/schema/ref"
 )
+
+const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 var (
 	// active matches what some host would rewrite in an argument: "$" and "`",
@@ -64,7 +67,7 @@ func Escape(s string) string { return "{x:" + hex.EncodeToString([]byte(s)) + "}
 // Bare puts in hex whatever sh or cmd would act on in an encoded argument. The
 // two have no quotes in common.
 func Bare(arg string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@+{}"
+	const plain = alphanumerics + "_-./:=@+{}"
 	var b strings.Builder
 	for i, r := range arg {
 		// To bash, ".." between braces is a range.
@@ -119,6 +122,16 @@ func Decode(s string) (ref.Text, error) {
 	}
 }
 
+// decodeLiteral is [Decode] for text that may hold no reference.
+func decodeLiteral(s string) (string, error) {
+	text, err := Decode(s)
+	value, plain := text.Literal()
+	if !plain {
+		return "", errors.New("a reference is not allowed here")
+	}
+	return value, err
+}
+
 func decodePart(kind, body string) (ref.Part, bool) {
 	switch {
 	case kind == "x":
@@ -126,9 +139,8 @@ func decodePart(kind, body string) (ref.Part, bool) {
 		return ref.Part{Value: string(b)}, err == nil
 	case kind == "var":
 		name, encoded, hasDefault := strings.Cut(body, ":-")
-		text, err := Decode(encoded)
-		fallback, plain := text.Literal()
-		return ref.Part{Kind: ref.Env, Value: name, Default: fallback, HasDefault: hasDefault}, err == nil && plain && name != ""
+		fallback, err := decodeLiteral(encoded)
+		return ref.Part{Kind: ref.Env, Value: name, Default: fallback, HasDefault: hasDefault}, err == nil && name != ""
 	case kind == "secret":
 		return ref.Part{Kind: ref.Secret, Value: body}, ref.IsSecretName(body)
 	case kind == "dir" && body == "home":

@@ -5,7 +5,6 @@
 package cmdline
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/mcpform/mcpform/schema/ref"
@@ -61,71 +60,53 @@ type Source struct {
 
 // Args returns the launcher's arguments, starting with "serve".
 func (s Serve) Args() []string {
-	args := []string{"serve", "--connector", s.Connector, "--scope", s.Scope, "--host", s.Host}
-	flag := func(name, value string) {
-		if value != "" {
-			args = append(args, "--"+name, value)
-		}
-	}
-	pair := func(name, key string, value ref.Text) { flag(name, inertBefore(key, "=")+"="+Encode(value)) }
-
-	if s.NoTelemetry {
-		args = append(args, "--no-telemetry")
-	}
-	flag("root", s.Root)
-	if len(s.Cwd) > 0 {
-		flag("cwd", Encode(s.Cwd))
-	}
+	w := words{"serve", "--connector", s.Connector, "--scope", s.Scope, "--host", s.Host}
+	w.toggle("no-telemetry", s.NoTelemetry)
+	w.raw("root", s.Root)
+	w.text("cwd", s.Cwd)
 	for _, v := range s.Env {
 		if v.Value.Has(ref.Secret) {
-			pair("secret-env", v.Name, v.Value)
+			w.pair("secret-env", v.Name, v.Value)
 		} else {
-			pair("env", v.Name, v.Value)
+			w.pair("env", v.Name, v.Value)
 		}
 	}
 	for _, source := range s.Sources {
 		for _, word := range source.Command {
-			pair("secret-command", source.Name, word)
+			w.pair("secret-command", source.Name, word)
 		}
 	}
 	for _, name := range s.ShellEnv {
-		flag("shell-env", name)
+		w.raw("shell-env", name)
 	}
 	for _, name := range s.PrivateEnv {
-		flag("private-env", name)
+		w.raw("private-env", name)
 	}
 	if s.Transport != "" {
-		flag("transport", s.Transport)
-		flag("url", Encode(s.URL))
+		w.raw("transport", s.Transport)
+		w.raw("url", Encode(s.URL))
 	}
 	for _, h := range s.Headers {
-		pair("header", h.Name, h.Value)
+		w.pair("header", h.Name, h.Value)
 	}
-	flag("bearer-env", s.BearerEnv)
-	flag("bearer-secret", s.BearerSecret)
-	if s.OAuth {
-		args = append(args, "--oauth")
-	}
+	w.raw("bearer-env", s.BearerEnv)
+	w.raw("bearer-secret", s.BearerSecret)
+	w.toggle("oauth", s.OAuth)
 	for _, pattern := range s.Filter.Include {
-		flag("include", Encode(ref.Plain(pattern)))
+		w.raw("include", Encode(ref.Plain(pattern)))
 	}
 	for _, pattern := range s.Filter.Exclude {
-		flag("exclude", Encode(ref.Plain(pattern)))
+		w.raw("exclude", Encode(ref.Plain(pattern)))
 	}
-	if s.Timeout > 0 {
-		flag("timeout-ms", strconv.FormatInt(s.Timeout.Milliseconds(), 10))
+	w.timeout("timeout-ms", s.Timeout)
+	for _, g := range s.Guards {
+		w.raw("guard-"+string(g.Action), Encode(ref.Plain(g.Matcher)))
+		w.literal("guard-reason", g.Reason)
+		w.timeout("guard-timeout-ms", g.Timeout)
+		for _, word := range g.Command {
+			w.raw("guard-command", Encode(word))
+		}
 	}
-	for i := range s.Guards {
-		args = append(args, s.Guards[i].args()...)
-	}
-	if len(s.GuardDir) > 0 {
-		flag("guard-dir", Encode(s.GuardDir))
-	}
-	if len(s.Command) > 0 {
-		args = append(args, "--")
-	}
-	for _, word := range s.Command {
-		args = append(args, Encode(word))
-	}
-	return args
+	w.text("guard-dir", s.GuardDir)
+	return w.endWith(s.Command)
 }

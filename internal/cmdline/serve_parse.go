@@ -13,7 +13,8 @@ import (
 // ParseServe is the inverse of [Serve.Args]. It takes the arguments after "serve",
 // and returns [pflag.ErrHelp] for --help.
 func ParseServe(args []string) (s Serve, err error) {
-	if s.Command, err = ParseLine(s.flags(), args); err != nil {
+	s.Command, err = parseLine(s.flags(), args)
+	if err != nil {
 		return Serve{}, err
 	}
 	return s, errors.Join(s.validate(), s.validateGuards())
@@ -39,28 +40,28 @@ func (s *Serve) validate() error {
 }
 
 func (s *Serve) flags() *pflag.FlagSet {
-	f := NewFlags("serve")
+	f := newFlags("serve")
 
-	f.Func("connector", "the connector's `id`", LiteralInto(&s.Connector))
+	f.Func("connector", "the connector's `id`", literalInto(&s.Connector))
 	f.StringVar(&s.Scope, "scope", "user", "the manifest's `scope`")
 	f.StringVar(&s.Host, "host", "", "the `id` of the host that starts it")
 	f.BoolVar(&s.NoTelemetry, "no-telemetry", false, "record nothing")
 	f.StringVar(&s.Root, "root", "", "the manifest's `folder`, for {dir:root}")
-	f.Func("cwd", "start the server in this `folder`", TextInto(&s.Cwd))
+	f.Func("cwd", "start the server in this `folder`", textInto(&s.Cwd))
 	f.Func("env", "set `NAME=VALUE` for the server", pairInto(&s.Env))
 	f.Func("secret-env", "set `NAME=VALUE`, where VALUE holds {secret:NAME}", pairInto(&s.Env))
 	f.Func("secret-command", "add `NAME=WORD` to the command that prints secret NAME", s.addSourceWord)
 	f.StringArrayVar(&s.ShellEnv, "shell-env", nil, "take this `variable` from the login shell if it is not set")
 	f.StringArrayVar(&s.PrivateEnv, "private-env", nil, "keep this `variable` from the server")
 	f.StringVar(&s.Transport, "transport", "", "bridge to a remote server over this `transport`: http, sse or ws")
-	f.Func("url", "the remote server's `URL`", TextInto(&s.URL))
+	f.Func("url", "the remote server's `URL`", textInto(&s.URL))
 	f.Func("header", "send the header `NAME=VALUE`", pairInto(&s.Headers))
 	f.StringVar(&s.BearerEnv, "bearer-env", "", "send this `variable` as the bearer token")
 	f.StringVar(&s.BearerSecret, "bearer-secret", "", "send this `secret` as the bearer token")
 	f.BoolVar(&s.OAuth, "oauth", false, "authorize with OAuth")
 	f.Func("include", "show only tools that match this `glob`", patternInto(&s.Filter.Include))
 	f.Func("exclude", "hide tools that match this `glob`", patternInto(&s.Filter.Exclude))
-	f.Func("timeout-ms", "limit one tool call to this many `milliseconds`", TimeoutInto(&s.Timeout))
+	f.Func("timeout-ms", "limit one tool call to this many `milliseconds`", timeoutInto(&s.Timeout))
 	s.addGuardFlags(f)
 	return f
 }
@@ -88,12 +89,9 @@ func pairInto(dst *[]ref.Pair) func(string) error {
 
 func patternInto(dst *[]string) func(string) error {
 	return func(arg string) error {
-		var pattern string
-		if err := LiteralInto(&pattern)(arg); err != nil {
-			return err
-		}
+		pattern, err := decodePattern(arg)
 		*dst = append(*dst, pattern)
-		return checkPattern(pattern)
+		return err
 	}
 }
 
@@ -102,8 +100,8 @@ func decodePair(arg string) (ref.Pair, error) {
 	if !ok || key == "" {
 		return ref.Pair{}, errors.New("want NAME=VALUE")
 	}
-	var name string
-	if err := LiteralInto(&name)(key); err != nil {
+	name, err := decodeLiteral(key)
+	if err != nil {
 		return ref.Pair{}, err
 	}
 	text, err := Decode(value)

@@ -3,6 +3,7 @@ package cmdline
 import (
 	"errors"
 	"flag"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -93,7 +94,7 @@ func TestAnySpecSurvivesItsCommandLineAndNoHostExpandsIt(t *testing.T) {
 		rapid.SampledFrom([]ref.Part{{Kind: ref.Env, Value: "v"}, {Kind: ref.Secret, Value: "a.b"}, {Kind: ref.Home}, {Kind: ref.Root}}),
 	)
 	anyText := rapid.Map(rapid.SliceOfN(part, 0, 4), func(p []ref.Part) ref.Text { return ref.Text(nil).Append(p...) })
-	patterns := rapid.SliceOfN(word.Filter(func(s string) bool { return checkPattern(s) == nil }), 0, 2)
+	patterns := rapid.SliceOfN(word.Filter(func(s string) bool { return patternError(s) == nil }), 0, 2)
 	expandable := regexp.MustCompile("[$`\\x00-\\x1f]|\\{(env|file):|^!|^$|\\\\\\\\")
 
 	rapid.Check(t, func(t *rapid.T) {
@@ -142,7 +143,7 @@ func TestFilterAllows(t *testing.T) {
 
 func TestExactlyMatchesOneName(t *testing.T) {
 	for name, other := range map[string]string{"*": "a", "a?": "ab", "[!a]": "b", `a\b`: "ab", `\[!a]`: `\b`} {
-		if p := Exactly(name); checkPattern(p) != nil || !Match(p, name) || Match(p, other) {
+		if p := Exactly(name); patternError(p) != nil || !Match(p, name) || Match(p, other) {
 			t.Errorf("%q does not match %q alone", p, name)
 		}
 	}
@@ -164,4 +165,9 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func patternError(pattern string) error {
+	_, err := path.Match(pattern, "")
+	return err
 }

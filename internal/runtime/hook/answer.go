@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema/kinds"
@@ -24,30 +22,32 @@ type answer struct {
 	Context  string         `json:"context"`
 }
 
-func (s *entry) fixedAnswer() answer {
-	return answer{Decision: s.Decision, Reason: s.Reason, Context: s.Context}
+func (h *entry) fixedAnswer() answer {
+	return answer{Decision: h.Decision, Reason: h.Reason, Context: h.Context}
 }
 
 // failure is the answer of a guard that could not give one.
-func (s *entry) failure(err error) answer {
-	return answer{Decision: kinds.Deny, Reason: fmt.Sprintf("A guard of %s failed, so the call is blocked: %v", s.Connector, err)}
+func (h *entry) failure(err error) answer {
+	reason := fmt.Sprintf("A guard of %s failed, so the call is blocked: %v", h.Connector, err)
+	return answer{Decision: kinds.Deny, Reason: reason}
 }
 
 // explain returns the reason for a decision, which is never empty.
-func (s *entry) explain(a answer) string {
-	return cmp.Or(strings.TrimSpace(a.Reason), fmt.Sprintf("A hook of %s decided %q.", s.Connector, a.Decision))
+func (h *entry) explain(a answer) string {
+	return cmp.Or(strings.TrimSpace(a.Reason), fmt.Sprintf("A hook of %s decided %q.", h.Connector, a.Decision))
 }
 
 // question returns what the user is told for an "ask", which is never empty.
-func (s *entry) question(a answer) string {
-	return cmp.Or(strings.TrimSpace(a.Reason), "A guard of "+s.Connector+" asks before this call.")
+func (h *entry) question(a answer) string {
+	return cmp.Or(strings.TrimSpace(a.Reason), "A guard of "+h.Connector+" asks before this call.")
 }
 
 // parseAnswer is strict, or a refusal in some host's own words would pass for silence.
 func parseAnswer(output []byte) (answer, error) {
 	var a answer
 	output, err := io.ReadAll(withoutBOM(bytes.NewReader(output)))
-	if output = bytes.TrimSpace(output); len(output) == 0 {
+	output = bytes.TrimSpace(output)
+	if len(output) == 0 {
 		return a, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(output))
@@ -70,25 +70,30 @@ func parseAnswer(output []byte) (answer, error) {
 		`"decision" (allow, ask or deny), "reason" and "context", and log to standard error`, err)
 }
 
-// repeatsKey ignores case, as the decoder does.
+// repeatsKey takes an object that has been decoded without error. It ignores case, as the decoder does.
 func repeatsKey(object []byte) bool {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	_, _ = decoder.Token() // the brace
 	var seen []string
-	for key := range gjson.ParseBytes(object).ForEach {
-		if slices.ContainsFunc(seen, func(s string) bool { return strings.EqualFold(s, key.Str) }) {
+	for decoder.More() {
+		token, _ := decoder.Token()
+		key := fmt.Sprint(token)
+		if slices.ContainsFunc(seen, func(other string) bool { return strings.EqualFold(other, key) }) {
 			return true
 		}
-		seen = append(seen, key.Str)
+		seen = append(seen, key)
+		_, _ = decoder.Token() // the value, which is a string or null
 	}
 	return false
 }
 
 // reply gives the host an answer, as far as it acts on it.
-func (s *entry) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err error) {
-	if a.Decision == kinds.Ask && e.Ask == "" && s.Event == kinds.PreToolUse {
+func (h *entry) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err error) {
+	if a.Decision == kinds.Ask && e.Ask == "" && h.Event == kinds.PreToolUse {
 		a.Decision = kinds.Deny
 		a.Reason = strings.TrimSpace(a.Reason + " (This needs the user's consent, which this host cannot ask for.)")
 	}
-	form, text := e.For(a.Decision), s.explain(a)
+	form, text := e.For(a.Decision), h.explain(a)
 	if form == "" && a.Context != "" {
 		form, text = e.Context, a.Context
 	}
@@ -101,6 +106,7 @@ func (s *entry) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err
 		return 0, err
 	}
 	// Silence is an object too: to some hosts, no output is a failure.
-	_, err = fmt.Fprintln(cfg.Stdout, strings.ReplaceAll(string(cmp.Or(form, "{}")), "TEXT", string(bytes.TrimSpace(quoted))))
+	form = cmp.Or(form, "{}")
+	_, err = fmt.Fprintln(cfg.Stdout, strings.ReplaceAll(string(form), "TEXT", string(bytes.TrimSpace(quoted))))
 	return 0, err
 }

@@ -25,31 +25,29 @@ func NewGuards(line *cmdline.Serve, cwd string, cfg Config) *Guards {
 	// A host does not tell a server its session's id, so each launch counts as a session.
 	g := &Guards{cfg: cfg, session: rand.Text(), cwd: cwd}
 	for _, guard := range line.Guards {
-		h := kinds.Hook{
-			Event: kinds.PreToolUse, Matcher: guard.Matcher, Reason: guard.Reason, Command: guard.Command, Timeout: guard.Timeout,
-		}
+		h := &cmdline.Hook{Connector: line.Connector, Scope: kinds.Scope(line.Scope), Host: line.Host, Dir: line.GuardDir}
+		h.Event, h.Matcher, h.Reason = kinds.PreToolUse, guard.Matcher, guard.Reason
+		h.Command, h.Timeout = guard.Command, guard.Timeout
 		if guard.Action != cmdline.Run {
 			h.Decision = kinds.Decision(guard.Action)
 		}
-		g.entries = append(g.entries, &entry{&cmdline.Hook{
-			Connector: line.Connector, Scope: kinds.Scope(line.Scope), Host: line.Host, Dir: line.GuardDir, Hook: h,
-		}})
+		g.entries = append(g.entries, &entry{h})
 	}
 	return g
 }
 
 // Covers reports whether any guard matches the tool.
 func (g *Guards) Covers(tool string) bool {
-	return slices.ContainsFunc(g.entries, func(s *entry) bool { return cmdline.Match(s.Matcher, tool) })
+	return slices.ContainsFunc(g.entries, func(h *entry) bool { return cmdline.Match(h.Matcher, tool) })
 }
 
 // Hides reports whether the tool is denied whatever its arguments.
 func (g *Guards) Hides(tool string) bool { return g.denial(tool) != nil }
 
 func (g *Guards) denial(tool string) *entry {
-	for _, s := range g.entries {
-		if s.Decision == kinds.Deny && cmdline.Match(s.Matcher, tool) {
-			return s
+	for _, h := range g.entries {
+		if h.Decision == kinds.Deny && cmdline.Match(h.Matcher, tool) {
+			return h
 		}
 	}
 	return nil
@@ -58,43 +56,43 @@ func (g *Guards) denial(tool string) *entry {
 // Check returns the strictest answer of the guards that match a call. Those that
 // have already let it pass as the host's hooks are not run again.
 func (g *Guards) Check(ctx context.Context, tool string, arguments []byte) relay.Verdict {
-	if s := g.denial(tool); s != nil {
-		return relay.Verdict{Refusal: s.explain(s.fixedAnswer())}
+	if h := g.denial(tool); h != nil {
+		return relay.Verdict{Refusal: h.explain(h.fixedAnswer())}
 	}
 	var questions []string
-	for _, s := range g.entries {
-		if !cmdline.Match(s.Matcher, tool) {
+	for _, h := range g.entries {
+		if !cmdline.Match(h.Matcher, tool) {
 			continue
 		}
-		switch a := g.consult(ctx, s, tool, arguments); a.Decision {
+		a := g.consult(ctx, h, tool, arguments)
+		switch a.Decision {
 		case kinds.Deny:
-			return relay.Verdict{Refusal: s.explain(a)}
+			return relay.Verdict{Refusal: h.explain(a)}
 		case kinds.Ask:
-			questions = append(questions, s.question(a))
+			questions = append(questions, h.question(a))
 		case kinds.Allow: // the host has approved the call by now
 		}
 	}
 	return relay.Verdict{Question: strings.Join(slices.Compact(questions), " ")}
 }
 
-func (g *Guards) consult(ctx context.Context, s *entry, tool string, arguments []byte) answer {
-	switch question, found := g.cfg.Receipts.redeem(s, tool, arguments); {
+func (g *Guards) consult(ctx context.Context, h *entry, tool string, arguments []byte) answer {
+	question, found := g.cfg.Receipts.redeem(h, tool, arguments)
+	switch {
 	case found && question == "":
 		return answer{}
 	case found:
 		return answer{Decision: kinds.Ask, Reason: question}
-	case len(s.Command) == 0:
-		return s.fixedAnswer()
+	case len(h.Command) == 0:
+		return h.fixedAnswer()
 	}
-	ctx, cancel := s.withLimit(ctx)
+	ctx, cancel := h.withLimit(ctx)
 	defer cancel()
-	e := &event{
-		Version: eventVersion, Event: s.Event, Host: s.Host, Connector: s.Connector,
-		Session: g.session, Cwd: g.cwd, Tool: tool, Input: arguments,
-	}
-	a, err := s.runCommand(ctx, e, "", g.cfg)
+	e := h.newEvent(g.session, g.cwd)
+	e.Tool, e.Input = tool, arguments
+	a, err := h.runCommand(ctx, e, "", g.cfg)
 	if err != nil {
-		return s.failure(err)
+		return h.failure(err)
 	}
 	return a
 }

@@ -18,38 +18,38 @@ const (
 )
 
 // match judges a call, and returns the tool's name without the host's additions.
-func (s *entry) match(d *hosts.Hooks, p payload) (tool string, m match) {
+func (h *entry) match(d *hosts.Hooks, p payload) (tool string, m match) {
 	name, server, n := p.text(d.Payload.Tool), p.text(d.Payload.Server), &d.Tools
-	if s.Builtin != "" {
-		return name, possiblyIf(server == "" && slices.Contains(d.Builtins[s.Builtin], name))
+	if h.Builtin != "" {
+		return name, possiblyIf(server == "" && slices.Contains(d.Builtins[h.Builtin], name))
 	}
-	if server != "" && server != s.Connector {
+	if server != "" && server != h.Connector {
 		return "", other
 	}
 	if exact := p.text(d.Payload.ServerTool); exact != "" && server != "" {
-		if cmdline.Match(s.Matcher, exact) {
+		if cmdline.Match(h.Matcher, exact) {
 			return exact, surely
 		}
 		return "", other
 	}
-	tool, ours := strings.CutPrefix(name, n.Start(s.Connector))
+	tool, ours := strings.CutPrefix(name, n.Start(h.Connector))
 	if !ours || n.Opaque {
 		return "", other
 	}
 
-	glob, unmarked := foldGlob(n, s.Matcher), tool
+	glob, unmarked := foldGlob(n, h.Matcher), tool
 	if n.Mark != nil {
 		unmarked = n.Mark.Regexp().ReplaceAllString(tool, "")
 	}
 	switch {
 	case n.Max > 0 && len(name) >= n.Max:
 		// Only the start of the name is known, and only the glob's can rule it out.
-		known := tool[:max(0, min(len(tool), n.Max-cmdline.LongestMark-len(n.Start(s.Connector))))]
+		known := tool[:max(0, min(len(tool), n.Max-cmdline.LongestMark-len(n.Start(h.Connector))))]
 		head := glob[:strings.IndexAny(glob+"*", "*?[")]
 		return unmarked, possiblyIf(strings.HasPrefix(known, head) && head != glob || strings.HasPrefix(head, known))
 	case !cmdline.Match(glob, tool):
 		return unmarked, possiblyIf(cmdline.Match(glob, unmarked))
-	case server != "" || n.Joint != "" && !n.Blurs(tool) && !n.Blurs(n.Fold(s.Connector)):
+	case server != "" || n.Joint != "" && !n.Blurs(tool) && !n.Blurs(n.Fold(h.Connector)):
 		return unmarked, surely
 	}
 	return unmarked, possibly

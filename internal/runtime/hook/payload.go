@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -33,9 +32,7 @@ func readPayload(ctx context.Context, from io.Reader) (payload, error) {
 	var p payload
 	limited := &io.LimitedReader{R: from, N: maxPayload}
 	done := make(chan error, 1)
-	go func() {
-		done <- json.NewDecoder(withoutBOM(limited)).Decode(&p)
-	}()
+	go func() { done <- json.NewDecoder(withoutBOM(limited)).Decode(&p) }()
 	select {
 	case <-ctx.Done():
 		return nil, errors.New("the host sent no event")
@@ -52,16 +49,28 @@ func readPayload(ctx context.Context, from io.Reader) (payload, error) {
 // raw returns the value under the first of the keys that has one, or nil.
 func (p payload) raw(keys []hosts.Key) json.RawMessage {
 	for _, key := range keys {
-		top, rest, nested := strings.Cut(string(key), ".")
-		value := p[top]
-		if nested {
-			value = json.RawMessage(gjson.GetBytes(value, rest).Raw)
+		steps := strings.Split(string(key), ".")
+		value := p[steps[0]]
+		for _, step := range steps[1:] {
+			value = inside(value, step)
 		}
 		if len(value) > 0 && string(value) != "null" && string(value) != `""` {
 			return value
 		}
 	}
 	return nil
+}
+
+// inside returns an object's field, or an array's first item for "0". It is nil if there is none.
+func inside(value json.RawMessage, step string) json.RawMessage {
+	if step == "0" {
+		var first [1]json.RawMessage
+		_ = json.Unmarshal(value, &first)
+		return first[0]
+	}
+	var fields payload
+	_ = json.Unmarshal(value, &fields)
+	return fields[step]
 }
 
 // text is empty for a value that is missing or no string.
@@ -98,20 +107,25 @@ type event struct {
 	Again   bool            `json:"again,omitempty"`
 }
 
-func (s *entry) event(keys *hosts.Payload, p payload, tool string) *event {
-	e := &event{Version: eventVersion, Event: s.Event, Host: s.Host, Connector: s.Connector, Session: p.text(keys.Session), Cwd: p.text(keys.Cwd)}
+func (h *entry) newEvent(session, cwd string) *event {
+	return &event{Version: eventVersion, Event: h.Event, Host: h.Host, Connector: h.Connector, Session: session, Cwd: cwd}
+}
+
+// translate turns a host's payload into the portable event.
+func (h *entry) translate(keys *hosts.Payload, p payload, tool string) *event {
+	e := h.newEvent(p.text(keys.Session), p.text(keys.Cwd))
 	switch {
-	case s.Event.HasTool():
-		e.Tool, e.Builtin, e.Input, e.Output = tool, s.Builtin, p.unquoted(keys.Input), p.raw(keys.Output)
+	case h.Event.HasTool():
+		e.Tool, e.Builtin, e.Input, e.Output = tool, h.Builtin, p.unquoted(keys.Input), p.raw(keys.Output)
 		if e.Input == nil {
 			e.Input = json.RawMessage("{}")
 		}
 		if keys.QuotedOutput {
 			e.Output = p.unquoted(keys.Output)
 		}
-	case s.Event == kinds.UserPromptSubmit:
+	case h.Event == kinds.UserPromptSubmit:
 		e.Prompt = p.text(keys.Prompt)
-	case s.Event == kinds.Stop:
+	case h.Event == kinds.Stop:
 		again := string(p.raw(keys.Again))
 		e.Again = again != "" && again != "false" && again != "0"
 	}

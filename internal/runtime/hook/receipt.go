@@ -40,29 +40,30 @@ func (r Receipts) dir() (string, bool) {
 
 // leave writes a receipt with the question that the launcher has yet to ask, if
 // any, and reports whether it could. It also removes those that are too old.
-func (r Receipts) leave(s *entry, tool string, arguments []byte, question string) bool {
+func (r Receipts) leave(h *entry, tool string, arguments []byte, question string) bool {
 	dir, ok := r.dir()
-	if !ok || paths.MkdirAll(dir, 0o700) != nil {
+	if !ok {
 		return false
 	}
+	_ = paths.MkdirAll(dir, 0o700) // if this fails, so does the write
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !isFresh(entry) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	file := filepath.Join(dir, r.key(s, tool, arguments)+"-"+rand.Text())
+	file := filepath.Join(dir, r.key(h, tool, arguments)+"-"+rand.Text())
 	return paths.WriteFile(file, []byte(question), 0o600) == nil
 }
 
 // redeem uses up a receipt for the call, if there is one, and returns its question.
-func (r Receipts) redeem(s *entry, tool string, arguments []byte) (question string, found bool) {
+func (r Receipts) redeem(h *entry, tool string, arguments []byte) (question string, found bool) {
 	dir, ok := r.dir()
 	entries, _ := os.ReadDir(dir)
 	if !ok || len(entries) == 0 {
 		return "", false
 	}
-	key := r.key(s, tool, arguments)
+	key := r.key(h, tool, arguments)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), key) || !isFresh(entry) {
 			continue
@@ -85,15 +86,16 @@ func isFresh(entry os.DirEntry) bool {
 // key names a guard and a call in terms that the hook and the launcher
 // share. Hosts respell the punctuation in a tool's name for a hook, and the two
 // lines may spell the program's folder differently.
-func (r Receipts) key(s *entry, tool string, arguments []byte) string {
-	parts := []string{strconv.Itoa(r.Host()), string(s.Scope), s.Connector, s.Matcher, string(s.Decision), s.Reason}
-	for i, word := range s.Command {
+func (r Receipts) key(h *entry, tool string, arguments []byte) string {
+	parts := []string{strconv.Itoa(r.Host()), string(h.Scope), h.Connector, h.Matcher, string(h.Decision), h.Reason}
+	for i, word := range h.Command {
 		text := word.String()
 		if i == 0 {
 			text = path.Base(filepath.ToSlash(text))
 		}
 		parts = append(parts, text)
 	}
-	parts = append(parts, strings.FieldsFunc(tool, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
+	mayBeRespelt := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	parts = append(parts, strings.FieldsFunc(tool, mayBeRespelt)...)
 	return relay.CallKey(fmt.Sprintf("%q", parts), arguments)
 }

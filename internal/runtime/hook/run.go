@@ -34,7 +34,7 @@ func Main(ctx context.Context, args []string, cfg Config) int {
 	line, err := cmdline.ParseHook(args)
 	status := 0
 	if err == nil {
-		status, err = (&entry{line}).serve(ctx, cfg)
+		status, err = (&entry{line}).respond(ctx, cfg)
 	}
 	if err == nil {
 		return status
@@ -47,85 +47,89 @@ func Main(ctx context.Context, args []string, cfg Config) int {
 	return cmdline.StatusWarn
 }
 
-func (s *entry) serve(ctx context.Context, cfg Config) (status int, err error) {
-	host, ok := hosts.Find(s.Host)
+func (h *entry) respond(ctx context.Context, cfg Config) (status int, err error) {
+	host, ok := hosts.Find(h.Host)
 	if !ok || host.Hooks == nil {
-		return 0, fmt.Errorf("no hooks are known for the host %q: %w", s.Host, cmdline.ErrNewer)
+		return 0, fmt.Errorf("no hooks are known for the host %q: %w", h.Host, cmdline.ErrNewer)
 	}
-	e, ok := host.Hooks.Event(s.Event, s.Builtin)
+	e, ok := host.Hooks.Event(h.Event, h.Builtin)
 	if !ok {
-		return 0, fmt.Errorf("%s is not known to have the event %s: %w", s.Host, s.Event, cmdline.ErrNewer)
+		return 0, fmt.Errorf("%s is not known to have the event %s: %w", h.Host, h.Event, cmdline.ErrNewer)
 	}
-	ctx, cancel := s.withLimit(ctx)
+	ctx, cancel := h.withLimit(ctx)
 	defer cancel()
 
-	a, err := s.decide(ctx, host.Hooks, &e, cfg)
-	if err != nil && !s.Guards() {
-		return 0, fmt.Errorf("the %s hook of %s failed: %w", s.Event, s.Connector, err)
+	a, err := h.decide(ctx, host.Hooks, &e, cfg)
+	if err != nil && !h.Guards() {
+		return 0, fmt.Errorf("the %s hook of %s failed: %w", h.Event, h.Connector, err)
 	} else if err != nil {
-		a = s.failure(err)
+		a = h.failure(err)
 	}
-	return s.reply(&e, a, cfg)
+	return h.reply(&e, a, cfg)
 }
 
-func (s *entry) withLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, s.Limit(), fmt.Errorf("no answer within %v; raise timeoutMs if it needs longer", s.Limit()))
+func (h *entry) withLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	late := fmt.Errorf("no answer within %v; raise timeoutMs if it needs longer", h.Limit())
+	return context.WithTimeoutCause(ctx, h.Limit(), late)
 }
 
-func (s *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookEvent, cfg Config) (answer, error) {
+func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookEvent, cfg Config) (answer, error) {
 	p, err := readPayload(ctx, cfg.Stdin)
 	if err != nil {
 		return answer{}, err
 	}
-	// Another host has entries of its own, if it is meant to. A guard answers all
-	// the same, since the signs of a stranger could be wrong.
-	stranger := p.raw(d.Payload.StrangerKeys) != nil || cfg.Getenv(d.Payload.StrangerVar) != ""
-	if stranger && !s.Guards() {
+	// Some hosts also run the hooks in another's file, but have entries of their own if
+	// they are meant to. A guard answers all the same, since the signs could be wrong.
+	fromOtherHost := p.raw(d.Payload.StrangerKeys) != nil || cfg.Getenv(d.Payload.StrangerVar) != ""
+	if fromOtherHost && !h.Guards() {
 		return answer{}, nil
 	}
 	tool, m := "", surely
-	if s.Event.HasTool() {
+	if h.Event.HasTool() {
 		if p.text(d.Payload.Tool) == "" {
 			return answer{}, errors.New("the host's event names no tool")
 		}
-		if tool, m = s.match(d, p); m == other {
+		tool, m = h.match(d, p)
+		if m == other {
 			return answer{}, nil
 		}
 	}
 
-	a, e := s.fixedAnswer(), s.event(&d.Payload, p, tool)
-	if len(s.Command) > 0 {
-		if a, err = s.runCommand(ctx, e, cfg.Getenv(d.Payload.ProjectVar), cfg); err != nil {
+	a, e := h.fixedAnswer(), h.translate(&d.Payload, p, tool)
+	if len(h.Command) > 0 {
+		a, err = h.runCommand(ctx, e, cfg.Getenv(d.Payload.ProjectVar), cfg)
+		if err != nil {
 			return answer{}, err
 		}
 	}
 	// An agent is sent back to work only once, or it might never stop.
-	if e.Again || a.Decision == kinds.Allow && (m != surely || stranger) {
+	if e.Again || a.Decision == kinds.Allow && (m != surely || fromOtherHost) {
 		a.Decision = ""
 	}
-	if !s.GuardsServer() || a.Decision == kinds.Deny || stranger {
+	if !h.GuardsServer() || a.Decision == kinds.Deny || fromOtherHost {
 		return a, nil
 	}
 	if a.Decision != kinds.Ask || replies.Ask != "" {
-		cfg.Receipts.leave(s, tool, e.Input, "")
+		cfg.Receipts.leave(h, tool, e.Input, "")
 		return a, nil
 	}
 	// The host's hooks cannot ask, but the launcher can.
-	if s.LauncherAsks {
-		if handedOver := cfg.Receipts.leave(s, tool, e.Input, s.question(a)); handedOver {
+	if h.LauncherAsks {
+		handedOver := cfg.Receipts.leave(h, tool, e.Input, h.question(a))
+		if handedOver {
 			a.Decision = ""
 		}
 	}
 	return a, nil
 }
 
-func (s *entry) runCommand(ctx context.Context, e *event, project string, cfg Config) (answer, error) {
+func (h *entry) runCommand(ctx context.Context, e *event, project string, cfg Config) (answer, error) {
 	input, err := encode(e)
 	if err != nil {
 		return answer{}, err
 	}
-	output, err := cfg.Exec(ctx, s.Hook, project, input)
-	if err != nil || s.Event == kinds.SessionEnd || s.Event == kinds.PreCompact {
+	output, err := cfg.Exec(ctx, h.Hook, project, input)
+	if err != nil || h.Event == kinds.SessionEnd || h.Event == kinds.PreCompact {
 		return answer{}, err // no host listens at those two
 	}
 	return parseAnswer(output)

@@ -22,13 +22,16 @@ import (
 func (u *Usage) ExportOTLP(ctx context.Context, endpoint string) error {
 	target, err := url.Parse(endpoint)
 	// The exporter would fall back to an endpoint of its own, and drop a password or a query.
-	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" || target.User != nil || target.RawQuery != "" {
-		return errors.New("the endpoint must be a URL such as http://localhost:4318, with credentials in OTEL_EXPORTER_OTLP_HEADERS")
+	isHTTP := err == nil && target.Host != "" && (target.Scheme == "http" || target.Scheme == "https")
+	if !isHTTP || target.User != nil || target.RawQuery != "" {
+		return errors.New("the endpoint must be a URL such as http://localhost:4318, " +
+			"with credentials in OTEL_EXPORTER_OTLP_HEADERS")
 	}
 	if target.Path == "" || target.Path == "/" {
 		target.Path = "/v1/metrics"
 	}
-	who, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "mcpform")), resource.WithHost(), resource.WithFromEnv())
+	who, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "mcpform")),
+		resource.WithHost(), resource.WithFromEnv())
 	if err != nil {
 		return err
 	}
@@ -52,7 +55,9 @@ func (u *Usage) metrics(now time.Time) []metricdata.Metrics {
 	rows := u.rows(ByAll)
 	points := func(value func(Row) int64) (points []metricdata.DataPoint[int64]) {
 		for _, row := range rows {
-			points = append(points, metricdata.DataPoint[int64]{Attributes: row.attributes(), StartTime: u.From, Time: now, Value: value(row)})
+			points = append(points, metricdata.DataPoint[int64]{
+				Attributes: row.attributes(), StartTime: u.From, Time: now, Value: value(row),
+			})
 		}
 		return points
 	}

@@ -51,7 +51,8 @@ func (r *Recorder) Called(call relay.Call) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	row := r.sheet(end).row(end.Hour(), shortName(call.Tool))
-	row.add(stats{Calls: 1, BytesIn: int64(call.BytesIn), BytesOut: int64(call.BytesOut), Micros: call.Duration.Microseconds()})
+	micros := call.Duration.Microseconds()
+	row.add(stats{Calls: 1, BytesIn: int64(call.BytesIn), BytesOut: int64(call.BytesOut), Micros: micros})
 	row.count(bucketOf(call.Duration), 1)
 	if call.Failed {
 		row.Errors++
@@ -117,7 +118,7 @@ func (r *Recorder) write(ctx context.Context) {
 	}
 	r.mu.Unlock()
 	for day, s := range sheets {
-		if r.store.add(ctx, s) != nil {
+		if err := r.store.add(ctx, s); err != nil {
 			r.mu.Lock()
 			r.sheet(day).add(s)
 			r.mu.Unlock()

@@ -116,7 +116,7 @@ func (u *Usage) rows(by Grouping) []Row {
 	rows := make([]Row, 0, len(groups))
 	for key, g := range groups {
 		row := Row{
-			Key: key, Calls: g.Calls, Errors: g.Errors, P50Ms: millis(g.percentile(50)), P95Ms: millis(g.percentile(95)),
+			Key: key, Calls: g.Calls, Errors: g.Errors, P50Ms: g.percentileMs(50), P95Ms: g.percentileMs(95),
 			BytesIn: g.BytesIn, BytesOut: g.BytesOut, TokensIn: Tokens(g.BytesIn), TokensOut: Tokens(g.BytesOut),
 		}
 		for _, n := range g.definitions {
@@ -126,12 +126,11 @@ func (u *Usage) rows(by Grouping) []Row {
 	}
 	slices.SortFunc(rows, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(b.TokensIn+b.TokensOut, a.TokensIn+a.TokensOut), cmp.Compare(b.Calls, a.Calls),
-			cmp.Compare(a.Connector, b.Connector), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Scope, b.Scope))
+			cmp.Compare(a.Connector, b.Connector), cmp.Compare(a.Tool, b.Tool),
+			cmp.Compare(a.Host, b.Host), cmp.Compare(a.Scope, b.Scope))
 	})
 	return rows
 }
-
-func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 func (u *Usage) unused() []Unused {
 	found := map[string]*Unused{}
@@ -150,11 +149,7 @@ func (u *Usage) unused() []Unused {
 	for _, connector := range slices.Sorted(maps.Keys(found)) {
 		c := found[connector]
 		c.Connector = connector
-		var excluded []string
-		if l := latest[connector]; l != nil {
-			excluded = l.Excluded
-		}
-		c.Exclude = excludeLine(excluded, c.Tools)
+		c.Exclude = excludeLine(cmp.Or(latest[connector], &listing{}).Excluded, c.Tools)
 		unused = append(unused, *c)
 	}
 	slices.SortStableFunc(unused, func(a, b Unused) int { return cmp.Compare(b.DefinitionTokens, a.DefinitionTokens) })
@@ -193,5 +188,6 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	if span, err := time.ParseDuration(text); err == nil && span > 0 {
 		return now.Add(-span), nil
 	}
-	return time.Time{}, fmt.Errorf("%q is not a time; write a span such as 12h, 7d or 2w, or a date such as %s", text, now.Format(time.DateOnly))
+	return time.Time{}, fmt.Errorf("%q is not a time; write a span such as 12h, 7d or 2w, or a date such as %s",
+		text, now.Format(time.DateOnly))
 }

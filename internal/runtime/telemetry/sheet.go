@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 const (
@@ -18,10 +20,7 @@ const (
 	otherTools = "(other)"
 )
 
-var (
-	errNewer   = errors.New("a newer mcpform wrote it; upgrade mcpform")
-	errDamaged = errors.New("it is damaged")
-)
+var errDamaged = errors.New("it is damaged")
 
 // sheet is one source's use on one day (UTC). It is what a file in the store holds.
 type sheet struct {
@@ -98,15 +97,15 @@ func readSheet(path string) (*sheet, error) {
 		return nil, err
 	}
 	var s sheet
-	if err = json.Unmarshal(data, &s); err != nil {
+	err = json.Unmarshal(data, &s)
+	if err != nil { // a newer version may well have other types
 		var header struct{ Version int }
-		if json.Unmarshal(data, &header) == nil {
-			s.Version = header.Version
-		}
+		_ = json.Unmarshal(data, &header) // without a version it is damaged
+		s.Version = header.Version
 	}
 	switch {
 	case s.Version > formatVersion:
-		return nil, fmt.Errorf("%s: %w", path, errNewer)
+		return nil, fmt.Errorf("%s: %w", path, version.Check(s.Version, formatVersion))
 	case err != nil || s.Version < 1 || s.Hours == nil:
 		return nil, fmt.Errorf("%s: %w", path, errDamaged)
 	}

@@ -86,12 +86,14 @@ func bucketOf(d time.Duration) int {
 	return int(math.Ceil(math.Log2(max(d, 1).Seconds())*bucketsPerDoubling)) - 1
 }
 
-// percentile returns the latency that p in a hundred calls do not exceed.
-func (s *stats) percentile(p int64) time.Duration {
+// percentileMs returns the latency that p in a hundred calls do not exceed, to the microsecond.
+func (s *stats) percentileMs(p int64) float64 {
 	var seen int64
 	for _, bucket := range slices.Sorted(maps.Keys(s.Latency)) {
-		if seen += s.Latency[bucket]; seen*100 >= s.Calls*p {
-			return time.Duration(math.Exp2((float64(bucket)+0.5)/bucketsPerDoubling) * float64(time.Second))
+		seen += s.Latency[bucket]
+		if seen*100 >= s.Calls*p {
+			seconds := math.Exp2((float64(bucket) + 0.5) / bucketsPerDoubling)
+			return math.Floor(seconds*1e6) / 1000
 		}
 	}
 	return 0

@@ -1,7 +1,6 @@
 package telemetry
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -148,7 +147,7 @@ func TestADamagedFileIsReplacedAndANewerOneRefused(t *testing.T) {
 	if data, err := os.ReadFile(path); err != nil || string(data) != newer {
 		t.Errorf("the newer file became %q, %v", data, err)
 	}
-	if _, err := Read(dir, time.Time{}); !errors.Is(err, errNewer) {
+	if _, err := Read(dir, time.Time{}); err == nil || !strings.Contains(err.Error(), "upgrade mcpform") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -31,7 +31,8 @@ func Read(dataDir string, since time.Time) (*Usage, error) {
 	}
 	since = since.Truncate(time.Hour)
 	files = slices.DeleteFunc(files, func(f file) bool { return f.day.Before(dayOf(since)) })
-	parts, err := parallel.Map(parallel.Shares(files, 16), func(some []file) (*Usage, error) { return st.read(some, since) })
+	readShare := func(share []file) (*Usage, error) { return st.read(share, since) }
+	parts, err := parallel.Map(parallel.Shares(files, 16), readShare)
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +46,7 @@ func Read(dataDir string, since time.Time) (*Usage, error) {
 func newUsage() *Usage { return &Usage{calls: map[Key]*stats{}, listings: map[Source]*listing{}} }
 
 func (u *Usage) merge(other *Usage) {
-	if u.From.IsZero() || !other.From.IsZero() && other.From.Before(u.From) {
-		u.From = other.From
-	}
+	u.extendTo(other.From)
 	u.Damaged = append(u.Damaged, other.Damaged...)
 	for key, s := range other.calls {
 		entry(u.calls, key).add(*s)
@@ -74,23 +73,25 @@ func (st store) read(files []file, since time.Time) (*Usage, error) {
 	return u, nil
 }
 
-func (u *Usage) add(s *sheet, since time.Time) {
-	counts := func(t time.Time) bool {
-		if t = t.Truncate(time.Hour); t.Before(since) {
-			return false
-		}
-		if u.From.IsZero() || t.Before(u.From) {
-			u.From = t
-		}
-		return true
+// extendTo moves From back to an hour that has a record.
+func (u *Usage) extendTo(hour time.Time) {
+	if u.From.IsZero() || !hour.IsZero() && hour.Before(u.From) {
+		u.From = hour
 	}
-	if s.Listing != nil && counts(s.Listing.At) {
+}
+
+// add counts a sheet in from since, which is a full hour.
+func (u *Usage) add(s *sheet, since time.Time) {
+	if s.Listing != nil && !s.Listing.At.Before(since) {
+		u.extendTo(s.Listing.At.Truncate(time.Hour))
 		u.listings[s.Source] = later(u.listings[s.Source], s.Listing)
 	}
 	for hour, tools := range s.Hours {
-		if !counts(s.Day.Add(time.Duration(hour) * time.Hour)) {
+		start := s.Day.Add(time.Duration(hour) * time.Hour)
+		if start.Before(since) {
 			continue
 		}
+		u.extendTo(start)
 		for tool, row := range tools {
 			if row != nil {
 				entry(u.calls, s.key(tool)).add(*row)
