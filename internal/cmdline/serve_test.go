@@ -2,7 +2,6 @@ package cmdline
 
 import (
 	"errors"
-	"flag"
 	"path"
 	"regexp"
 	"strings"
@@ -14,7 +13,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcpform/mcpform/schema/ref"
+	"github.com/mcpform/mcpform/test/seedtest"
 )
+
+func TestMain(m *testing.M) {
+	seedtest.Fix()
+	m.Run()
+}
 
 func text(t *testing.T, s string) ref.Text {
 	t.Helper()
@@ -83,9 +88,6 @@ func TestFaultyCommandLinesAreRefused(t *testing.T) {
 }
 
 func TestAnySpecSurvivesItsCommandLineAndNoHostExpandsIt(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	piece := rapid.SampledFrom(strings.Fields("{ } : :- = $ ` ! \\ x var env {x: {x:24} {var:A} -- é \xff \x00"))
 	word := rapid.Map(rapid.SliceOfN(rapid.OneOf(piece, rapid.StringN(0, 2, -1)), 0, 6), func(p []string) string { return strings.Join(p, "") })
 	part := rapid.OneOf(
