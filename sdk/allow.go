@@ -17,8 +17,8 @@ func isNameRune(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-'
 }
 
-// fold spells a name as Claude Code does, which works on UTF-16 units.
-func fold(name string) string {
+// claudeName writes a name as Claude Code does, which works on UTF-16 units.
+func claudeName(name string) string {
 	var folded []byte
 	for _, unit := range utf16.Encode([]rune(name)) {
 		if !isNameRune(rune(unit)) {
@@ -32,7 +32,7 @@ func fold(name string) string {
 type toolID struct{ server, name string }
 
 // full is the name that the model calls the tool by.
-func (t toolID) full() string { return fold("mcp__" + t.server + "__" + t.name) }
+func (t toolID) full() string { return claudeName("mcp__" + t.server + "__" + t.name) }
 
 // denial is a connector's guard that hides the tools which match a glob.
 type denial struct{ connector, glob string }
@@ -63,7 +63,8 @@ func newCatalog(servers map[string]*Server) *catalog {
 
 func (c *catalog) add(connector connectorStatus) {
 	if connector.Status != "connected" {
-		c.down = append(c.down, fmt.Sprintf("connector %q did not (%s)", connector.Name, cmp.Or(connector.Error, connector.Status)))
+		why := cmp.Or(connector.Error, connector.Status)
+		c.down = append(c.down, fmt.Sprintf("connector %q did not (%s)", connector.Name, why))
 		return
 	}
 	c.servers = append(c.servers, connector.Name)
@@ -98,7 +99,8 @@ func (c *catalog) permit(names, builtins []string) (*permissions, error) {
 		if !slices.Contains(p.Allow, full) {
 			p.Deny = append(p.Deny, full)
 		} else if twin, ok := seen[full]; ok {
-			errs = append(errs, fmt.Errorf("tool %q of %q and tool %q of %q are both %s to Claude; rename one", twin.name, twin.server, t.name, t.server, full))
+			errs = append(errs, fmt.Errorf("tool %q of %q and tool %q of %q are both %s to Claude; rename one",
+				twin.name, twin.server, t.name, t.server, full))
 		}
 		seen[full] = t
 	}
@@ -107,15 +109,16 @@ func (c *catalog) permit(names, builtins []string) (*permissions, error) {
 
 // find returns the tools that an entry of AllowedTools stands for.
 func (c *catalog) find(name string) ([]toolID, error) {
-	if tools := c.filter(func(t toolID) bool { return t.full() == fold(name) }); len(tools) > 0 && !strings.Contains(name, "*") {
+	tools := c.filter(func(t toolID) bool { return t.full() == claudeName(name) })
+	if len(tools) > 0 && !strings.Contains(name, "*") {
 		return tools, nil
 	}
 	for _, server := range c.servers {
-		if fold(strings.TrimSuffix(name, "__*")) == fold("mcp__"+server) {
+		if claudeName(strings.TrimSuffix(name, "__*")) == claudeName("mcp__"+server) {
 			return c.filter(func(t toolID) bool { return t.server == server }), nil
 		}
 	}
-	tools := c.filter(func(t toolID) bool { return t.name == name })
+	tools = c.filter(func(t toolID) bool { return t.name == name })
 	switch len(tools) {
 	case 0:
 		if slices.ContainsFunc(c.denials, func(d denial) bool { return d.hides(name) }) {
@@ -144,5 +147,6 @@ func (c *catalog) unknown(name string) error {
 	for _, t := range c.tools {
 		names = append(names, t.name, t.full())
 	}
-	return fmt.Errorf("no server has a tool %q; %s", name, suggest.Hint(name, names, "Claude's own tools go in BuiltinTools"))
+	hint := suggest.Hint(name, names, "Claude's own tools go in BuiltinTools")
+	return fmt.Errorf("no server has a tool %q; %s", name, hint)
 }

@@ -66,7 +66,7 @@ func (c *conversation) answer(id string, result *controlResult, err error) {
 // receive takes a line of output. It never blocks, so tools are served while the
 // caller is busy with a message.
 func (c *conversation) receive(line []byte) {
-	if len(line) == 0 || line[0] != '{' {
+	if line[0] != '{' {
 		return // a wrapper script's chatter
 	}
 	if err := c.route(line); err != nil {

@@ -24,7 +24,8 @@ func directPair() (near, far direct) {
 func (c direct) Read(ctx context.Context) (jsonrpc.Message, error) { return c.in.pop(ctx) }
 
 func (c direct) Write(_ context.Context, message jsonrpc.Message) error {
-	if !c.out.push(message) {
+	open := c.out.push(message)
+	if !open {
 		return mcp.ErrConnectionClosed
 	}
 	return nil

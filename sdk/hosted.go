@@ -4,11 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	rpc "github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // hosted runs a query's in-process servers. Claude Code wraps each JSON-RPC
@@ -20,18 +23,25 @@ type hosted struct {
 	permits func(tool string) error
 	answer  func(request string, result *controlResult, err error)
 
-	// links holds each server's latest session. Only the reader of output uses it.
-	links map[string]direct
-	group sync.WaitGroup
-
-	mu sync.Mutex
-	// open holds the control request of each call that is not answered yet.
-	open map[call]string
+	// sessions holds all that were opened, the latest last. Only the reader of output uses it.
+	sessions []*hostedSession
+	group    sync.WaitGroup
 }
 
-type call struct {
-	link direct
-	id   jsonrpc.ID
+// hostedSession is one handshake's connection to a server.
+type hostedSession struct {
+	direct
+	server string
+	open   rpc.Pending[*carrier]
+}
+
+// carrier is the control request of a call that is not answered yet.
+type carrier struct{ request, callID string }
+
+// idText returns an id as JSON. It is a string or a number, so that cannot fail.
+func idText(id jsonrpc.ID) string {
+	text, _ := json.Marshal(id.Raw())
+	return string(text)
 }
 
 func (h *hosted) deliver(request, server string, data []byte) error {
@@ -39,71 +49,70 @@ func (h *hosted) deliver(request, server string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	rpc, isRequest := message.(*jsonrpc.Request)
-	link, err := h.link(server, isRequest && rpc.Method == "initialize")
+	call, isRequest := message.(*jsonrpc.Request)
+	s, err := h.session(server, isRequest && call.Method == rpc.Initialize)
 	if err != nil {
 		return err
 	}
-	if !isRequest || !rpc.IsCall() {
-		link.out.push(message)
+	if !isRequest || !call.IsCall() {
+		s.out.push(message)
 		// Claude Code waits for an answer even where JSON-RPC has none.
-		h.answer(request, &controlResult{MCP: json.RawMessage(`{"jsonrpc":"2.0","id":0,"result":{}}`)}, nil)
+		h.answer(request, &controlResult{MCP: json.RawMessage(rpc.Reply("0", "{}").Raw)}, nil)
 		return nil
 	}
-	if rpc.Method == "tools/call" {
+	if call.Method == rpc.CallTool {
 		var params mcp.CallToolParamsRaw
-		if err := json.Unmarshal(rpc.Params, &params); err != nil {
+		if err := json.Unmarshal(call.Params, &params); err != nil {
 			return err
 		}
 		if err := h.permits(toolID{server, params.Name}.full()); err != nil {
 			return err
 		}
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.open[call{link, rpc.ID}] = request
-	link.out.push(message)
+	id := idText(call.ID)
+	s.open.Add(id, &carrier{request, id})
+	s.out.push(message)
 	return nil
 }
 
-// link returns the way to a server. A session can shake hands only once, and
-// Claude Code may do so again.
-func (h *hosted) link(name string, fresh bool) (direct, error) {
-	if link, ok := h.links[name]; ok && !fresh {
-		return link, nil
+// session returns the latest session with a server. One can shake hands only
+// once, and Claude Code may do so again.
+func (h *hosted) session(name string, fresh bool) (*hostedSession, error) {
+	for _, s := range slices.Backward(h.sessions) {
+		if s.server == name && !fresh {
+			return s, nil
+		}
 	}
 	server, ok := h.servers[name]
 	if !ok {
-		return direct{}, fmt.Errorf("there is no server %q", name)
+		return nil, fmt.Errorf("there is no server %q", name)
 	}
 	near, far := directPair()
-	session, err := server.mcp.Connect(endingCalls(h.ctx), opened{far}, nil)
+	served, err := server.mcp.Connect(endingCalls(h.ctx), opened{far}, nil)
 	if err != nil {
-		return direct{}, err
+		return nil, err
 	}
-	h.links[name] = near
+	s := &hostedSession{direct: near, server: name}
+	h.sessions = append(h.sessions, s)
 	h.group.Go(func() {
-		h.relay(near)
-		_ = session.Close() // it waits for the handlers; its error is only that the link has closed
+		h.relay(s)
+		_ = served.Close() // it waits for the handlers; its error is only that the connection has closed
 	})
-	return near, nil
+	return s, nil
 }
 
 // relay passes a session's answers on. These servers send nothing unasked.
-func (h *hosted) relay(link direct) {
+func (h *hosted) relay(s *hostedSession) {
 	for {
-		message, err := link.Read(h.ctx)
+		message, err := s.Read(h.ctx)
 		if err != nil {
 			return
 		}
 		if reply, ok := message.(*jsonrpc.Response); ok {
-			h.mu.Lock()
-			request, wanted := h.open[call{link, reply.ID}]
-			delete(h.open, call{link, reply.ID})
-			h.mu.Unlock()
-			if wanted {
+			c := s.open.Take(idText(reply.ID))
+			if c != nil {
 				data, err := jsonrpc.EncodeMessage(reply)
-				h.answer(request, &controlResult{MCP: data}, err)
+				h.answer(c.request, &controlResult{MCP: data}, err)
 			}
 		}
 	}
@@ -111,13 +120,10 @@ func (h *hosted) relay(link direct) {
 
 // cancel ends the call that a control request carried, which then gets no answer.
 func (h *hosted) cancel(request string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for c, carrier := range h.open {
-		if carrier == request {
-			delete(h.open, c)
-			params, _ := json.Marshal(mcp.CancelledParams{RequestID: c.id.Raw()}) // an id is a string or a number
-			c.link.out.push(&jsonrpc.Request{Method: "notifications/cancelled", Params: params})
+	for _, s := range h.sessions {
+		calls := s.open.TakeIf(func(c *carrier) bool { return c.request == request })
+		for _, c := range calls {
+			s.out.push(&jsonrpc.Request{Method: rpc.Cancelled, Params: []byte(`{"requestId":` + c.callID + `}`)})
 		}
 	}
 }

@@ -30,7 +30,8 @@ func inputSchema(t reflect.Type) (*jsonschema.Resolved, error) {
 // outputSchema is nil unless t is a struct that a schema can describe. A tool
 // needs none, so one with a recursive result goes without.
 func outputSchema(t reflect.Type) *jsonschema.Schema {
-	if t = pointee(t); t.Kind() != reflect.Struct || t == reflect.TypeFor[mcp.CallToolResult]() {
+	t = pointee(t)
+	if t.Kind() != reflect.Struct || t == reflect.TypeFor[mcp.CallToolResult]() {
 		return nil
 	}
 	schema, err := infer(t)

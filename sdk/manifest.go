@@ -1,17 +1,14 @@
 package sdk
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/environ"
-
-	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -43,11 +40,13 @@ func (o *Options) connectors() (*connectors, error) {
 		return nil, err
 	}
 	target := render.Target{Hosts: []*hosts.Host{host}, HookFiles: map[string]render.HookFile{hostID: {}}}
-	if target.Machine, err = o.machine(); err != nil {
+	target.Machine, err = o.machine()
+	if err != nil {
 		return nil, err
 	}
 	var noLauncher error
-	if target.Launcher, noLauncher = o.launcher(m, target.Machine); noLauncher != nil {
+	target.Launcher, noLauncher = o.launcher(m, target.Machine)
+	if noLauncher != nil {
 		if o.Launcher != "" {
 			return nil, fmt.Errorf("Options.Launcher: %w", noLauncher)
 		}
@@ -96,10 +95,11 @@ func (o *Options) join(result *render.Result, noLauncher error) (*connectors, er
 	var errs []error
 	for _, item := range result.Items {
 		if fields := wants[item.Connector]; noLauncher != nil && (item.Stable || len(fields) > 0) {
-			errs = append(errs, fmt.Errorf("connector %q needs the mcpform launcher (for %s): %w; install mcpform, or set Options.Launcher",
+			errs = append(errs, fmt.Errorf("connector %q needs the mcpform launcher (for %s): %w; "+
+				"install mcpform, or set Options.Launcher",
 				item.Connector, strings.Join(slices.Compact(fields), ", "), noLauncher))
 		}
-		if o.Servers[fold(item.Name)] != nil {
+		if o.Servers[claudeName(item.Name)] != nil {
 			errs = append(errs, fmt.Errorf("connector %q has the name of one of Servers; rename either", item.Connector))
 		}
 	}
@@ -129,7 +129,10 @@ func (o *Options) launcher(m *schema.Manifest, machine hosts.Machine) (string, e
 		path, _ := render.Anchor(m.Launcher, machine, m.Dir).Literal() // the schema allows no reference here
 		return findProgram(path)
 	}
-	dataDir := cmp.Or(machine.Getenv("MCPFORM_HOME"), filepath.Join(machine.Home, cmdline.DefaultHome))
+	dataDir, err := cmdline.DataDir(machine.Getenv, machine.Home)
+	if err != nil {
+		return "", err
+	}
 	stable := machine.Join(dataDir, cmdline.Stable(machine.OS))
 	for _, name := range []string{stable, "mcpform"} {
 		if path, err := findProgram(name); err == nil {

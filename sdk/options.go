@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/mcpform/mcpform/render/edit"
 )
 
 // ErrNoClaude reports that Claude Code is not installed.
@@ -62,16 +60,18 @@ type Options struct {
 func (o *Options) check() error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(o.Servers)) {
-		if name == "" || fold(name) != name {
-			errs = append(errs, fmt.Errorf(`Options.Servers: the key %q will not do in a tool's name; use ASCII letters, digits, "-" and "_"`, name))
+		if name == "" || claudeName(name) != name {
+			errs = append(errs, fmt.Errorf(`Options.Servers: the key %q will not do in a tool's name; `+
+				`use ASCII letters, digits, "-" and "_"`, name))
 		}
 		if err := o.Servers[name].Err(); err != nil {
 			errs = append(errs, fmt.Errorf("Options.Servers[%q]: %w", name, err))
 		}
 	}
 	for _, name := range o.BuiltinTools {
-		if name == "" || fold(name) != name || !unicode.IsUpper(rune(name[0])) {
-			errs = append(errs, fmt.Errorf(`Options.BuiltinTools: %q is not the name of one of Claude's own tools, such as "Read"`, name))
+		if name == "" || claudeName(name) != name || !unicode.IsUpper(rune(name[0])) {
+			errs = append(errs, fmt.Errorf(`Options.BuiltinTools: %q is not the name of one of Claude's own tools, `+
+				`such as "Read"`, name))
 		}
 	}
 	// On Windows claude may be a batch file, where these would be syntax.
@@ -86,8 +86,8 @@ func (o *Options) environ() []string {
 	return (&exec.Cmd{Dir: o.Dir, Env: o.Env}).Environ()
 }
 
-// pinned are the variables that neither the environment nor the user's settings may change.
-func pinned() map[string]string {
+// fixedVariables are the variables that neither the environment nor the user's settings may change.
+func fixedVariables() map[string]string {
 	return map[string]string{
 		// These two modes skip hooks, the guard among them.
 		"CLAUDE_CODE_SIMPLE":    "0",
@@ -104,18 +104,18 @@ func (o *Options) command(ctx context.Context, dir string, joined *connectors) (
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w; install it, or set Options.Claude", ErrNoClaude, err)
 	}
-	servers := map[string]edit.Value{}
+	servers := map[string]any{}
 	for name := range o.Servers {
-		servers[name] = edit.Value{Kind: edit.Object, Fields: []edit.Field{{Key: "name", Value: edit.Str(name)}, {Key: "type", Value: edit.Str("sdk")}}}
+		servers[name] = map[string]string{"name": name, "type": "sdk"}
 	}
 	for _, item := range joined.items {
 		servers[item.Name] = item.Value
 	}
-	overrides := settings{Env: pinned(), Hooks: joined.hooks}
+	overrides := settings{Env: fixedVariables(), Hooks: joined.hooks}
 	if len(joined.hooks) > 0 {
 		overrides.DisableHooks = new(false)
 	}
-	config, configErr := json.Marshal(map[string]map[string]edit.Value{"mcpServers": servers})
+	config, configErr := json.Marshal(map[string]any{"mcpServers": servers})
 	overridden, settingsErr := json.Marshal(overrides)
 	if err := errors.Join(configErr, settingsErr); err != nil {
 		return nil, err
@@ -134,7 +134,8 @@ func (o *Options) command(ctx context.Context, dir string, joined *connectors) (
 	if o.MaxTurns > 0 {
 		args = append(args, fmt.Sprint("--max-turns=", o.MaxTurns))
 	}
-	for flag, content := range map[string][]byte{"mcp-config": config, "settings": overridden, "system-prompt-file": []byte(o.SystemPrompt)} {
+	files := map[string][]byte{"mcp-config": config, "settings": overridden, "system-prompt-file": []byte(o.SystemPrompt)}
+	for flag, content := range files {
 		file := filepath.Join(dir, flag)
 		if err := os.WriteFile(file, content, 0o600); err != nil {
 			return nil, err
@@ -146,7 +147,7 @@ func (o *Options) command(ctx context.Context, dir string, joined *connectors) (
 	cmd.Dir, cmd.Stderr = o.Dir, o.Stderr
 	// With CLAUDECODE it would take itself for a part of the Claude Code that runs this program.
 	cmd.Env = slices.DeleteFunc(o.environ(), func(v string) bool { return strings.HasPrefix(v, "CLAUDECODE=") })
-	for name, value := range pinned() {
+	for name, value := range fixedVariables() {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	return cmd, nil

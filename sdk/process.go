@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/tail"
 )
 
@@ -30,10 +30,6 @@ type process struct {
 	group  sync.WaitGroup
 }
 
-func newProcess() *process {
-	return &process{input: newQueue[[]byte](), exited: make(chan struct{})}
-}
-
 // start runs cmd, which came from exec.CommandContext, and passes each line of
 // its output to onLine, in order.
 func (p *process) start(cmd *exec.Cmd, onLine func([]byte), onExit func()) error {
@@ -41,11 +37,11 @@ func (p *process) start(cmd *exec.Cmd, onLine func([]byte), onExit func()) error
 	if cmd.Stderr == nil {
 		cmd.Stderr = io.Discard
 	}
-	cmd.Stdout, cmd.Stderr = &lineWriter{onLine: onLine}, io.MultiWriter(stderr, cmd.Stderr)
+	cmd.Stdout, cmd.Stderr = &jsonrpc.LineWriter{OnLine: onLine}, io.MultiWriter(stderr, cmd.Stderr)
 	cmd.WaitDelay = stopLimit
 	cmd.Cancel = func() error {
 		// Asked this way, Claude Code stops its servers. Windows has no such signal.
-		if cmd.Process.Signal(syscall.SIGTERM) != nil {
+		if err := cmd.Process.Signal(syscall.SIGTERM); err != nil {
 			return cmd.Process.Kill()
 		}
 		return nil
@@ -70,11 +66,13 @@ func (p *process) start(cmd *exec.Cmd, onLine func([]byte), onExit func()) error
 		}
 	})
 	p.group.Go(func() {
-		if p.ending = cmd.Wait(); p.ending == nil {
+		p.ending = cmd.Wait()
+		if p.ending == nil {
 			p.ending = &exec.ExitError{ProcessState: cmd.ProcessState}
 		}
 		said, _ := stderr.Text()
-		if said = strings.TrimSpace(strings.ToValidUTF8(said, "")); said != "" {
+		said = strings.TrimSpace(strings.ToValidUTF8(said, ""))
+		if said != "" {
 			p.ending = fmt.Errorf("%w: %s", p.ending, said)
 		}
 		p.input.close()
@@ -82,20 +80,4 @@ func (p *process) start(cmd *exec.Cmd, onLine func([]byte), onExit func()) error
 		onExit()
 	})
 	return nil
-}
-
-type lineWriter struct {
-	onLine  func([]byte)
-	partial []byte
-}
-
-func (w *lineWriter) Write(data []byte) (int, error) {
-	for piece := range bytes.Lines(data) {
-		w.partial = append(w.partial, piece...)
-		if piece[len(piece)-1] == '\n' {
-			w.onLine(bytes.TrimSpace(w.partial))
-			w.partial = nil
-		}
-	}
-	return len(data), nil
 }

@@ -45,7 +45,8 @@ func query(ctx context.Context, prompt string, o *Options, yield func(Message) b
 		return err
 	}
 	for _, note := range joined.losses {
-		if !yield(&NoteMessage{note}) {
+		wanted := yield(&NoteMessage{note})
+		if !wanted {
 			return nil
 		}
 	}
@@ -85,8 +86,11 @@ func query(ctx context.Context, prompt string, o *Options, yield func(Message) b
 }
 
 func newConversation(ctx context.Context, fail context.CancelCauseFunc, servers map[string]*Server) *conversation {
-	c := &conversation{process: newProcess(), fail: fail, messages: newQueue[Message](), responses: newQueue[response[json.RawMessage]]()}
-	c.servers = &hosted{ctx: ctx, servers: servers, permits: c.permits, answer: c.answer, links: map[string]direct{}, open: map[call]string{}}
+	c := &conversation{
+		process: &process{input: newQueue[[]byte](), exited: make(chan struct{})},
+		fail:    fail, messages: newQueue[Message](), responses: newQueue[response[json.RawMessage]](),
+	}
+	c.servers = &hosted{ctx: ctx, servers: servers, permits: c.permits, answer: c.answer}
 	return c
 }
 
@@ -97,7 +101,8 @@ func (c *conversation) endOutput() {
 
 // prepare settles which tools may run, before the model hears anything.
 func (c *conversation) prepare(ctx context.Context, o *Options, joined *connectors) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("claude and its servers did not start within %v", startLimit))
+	late := fmt.Errorf("claude and its servers did not start within %v", startLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, late)
 	defer cancel()
 	hooks := map[string][]callbacks{"PreToolUse": {{IDs: []string{"guard"}}}}
 	if err := c.ask(ctx, controlRequest{Subtype: "initialize", Hooks: hooks}, nil); err != nil {
@@ -126,7 +131,7 @@ type connectorStatus struct {
 
 // addConnectors waits until each connector has listed its tools or failed.
 func (c *conversation) addConnectors(ctx context.Context, offered *catalog) error {
-	for ; ; time.Sleep(pollEvery) {
+	for {
 		var status struct{ MCPServers []connectorStatus }
 		if err := c.ask(ctx, controlRequest{Subtype: "mcp_status"}, &status); err != nil {
 			return err
@@ -138,6 +143,7 @@ func (c *conversation) addConnectors(ctx context.Context, offered *catalog) erro
 			}
 			return nil
 		}
+		time.Sleep(pollEvery)
 	}
 }
 
@@ -151,12 +157,11 @@ func (c *conversation) stream(ctx context.Context, yield func(Message) bool) err
 		if last {
 			c.finish(ctx)
 		}
-		switch {
-		case !yield(message):
-			return nil
-		case last && result.IsError:
+		wanted := yield(message)
+		if wanted && last && result.IsError {
 			return fmt.Errorf("the query failed: %s", result.failure())
-		case last:
+		}
+		if !wanted || last {
 			return nil
 		}
 	}

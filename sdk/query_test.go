@@ -85,9 +85,15 @@ func TestToolsAreServedWhileTheLoopIsBusy(t *testing.T) {
 }
 
 func TestClaudeCanCancelOneCall(t *testing.T) {
-	claudetest.Install(t, script{Calls: calls{{Server: "s", Tool: "wait", Abandon: true}, {Server: "s", Tool: "after"}, {Server: "s", Tool: "after"}}})
-	wait, _, ended := blocking()
-	equal(t, answers(t, allowing(wait, simple("after", func(context.Context) (string, error) {
+	claudetest.Install(t, script{Calls: calls{
+		{Server: "s", Tool: "wait", AbandonAfter: "started"}, {Server: "s", Tool: "after"}, {Server: "s", Tool: "after"},
+	}})
+	wait, started, ended := blocking()
+	signal := simple("started", func(context.Context) (string, error) {
+		<-started
+		return "", nil
+	})
+	equal(t, answers(t, allowing(wait, signal, simple("after", func(context.Context) (string, error) {
 		<-ended
 		return "went on", nil
 	}))), []string{"abandoned", "went on", "went on"})

@@ -43,7 +43,9 @@ func ReadOnly() ToolOption {
 // Invalid arguments, an error and a panic each become an error result for the model.
 //
 // A fault in the definition is reported by the server that gets the tool.
-func NewTool[In, Out any](name, description string, handler func(context.Context, In) (Out, error), options ...ToolOption) *Tool {
+func NewTool[In, Out any](
+	name, description string, handler func(context.Context, In) (Out, error), options ...ToolOption,
+) *Tool {
 	t := &Tool{spec: mcp.Tool{Name: name, Description: description}}
 	for _, option := range options {
 		option(t)
@@ -55,8 +57,9 @@ func NewTool[In, Out any](name, description string, handler func(context.Context
 		}
 		return handler(ctx, in)
 	}
+	forbidden := func(r rune) bool { return !isNameRune(r) && r != '.' }
 	switch {
-	case name == "" || len(name) > 128 || strings.ContainsFunc(name, func(r rune) bool { return !isNameRune(r) && r != '.' }):
+	case name == "" || len(name) > 128 || strings.ContainsFunc(name, forbidden):
 		t.err = errors.New(`a name is 1 to 128 ASCII letters, digits, ".", "-" and "_"`)
 	case handler == nil:
 		t.err = errors.New("the handler is nil")

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/pkg/browser"
@@ -35,7 +33,8 @@ The client, redirect URL and scopes are remembered until logout.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if secretVariable != "" {
-				if opts.ClientSecret = strings.TrimSpace(os.Getenv(secretVariable)); opts.ClientSecret == "" || opts.ClientID == "" {
+				opts.ClientSecret = strings.TrimSpace(os.Getenv(secretVariable))
+				if opts.ClientSecret == "" || opts.ClientID == "" {
 					return errors.New("--client-secret-env takes the name of a variable that is set, and needs --client-id")
 				}
 			}
@@ -56,7 +55,8 @@ The client, redirect URL and scopes are remembered until logout.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.ClientID, "client-id", "", "use this registered client `id`, or the URL of a client metadata document")
+	flags.StringVar(&opts.ClientID, "client-id", "",
+		"use this registered client `id`, or the URL of a client metadata document")
 	flags.StringVar(&secretVariable, "client-secret-env", "", "read that client's secret from this `variable`")
 	flags.StringVar(&opts.RedirectURL, "redirect-url", "", "wait for the browser at this loopback `URL`, not on a free port")
 	flags.StringVar(&scopes, "scopes", "", "ask for this comma-separated `list`, not what the server suggests")
@@ -78,29 +78,27 @@ func (a *app) eachAccount(ctx context.Context, id string, f func(*oauth.Account,
 	}
 	connector, ok := manifest.Connector(id)
 	if !ok {
-		ids := manifest.IDs()
-		return fmt.Errorf("the manifest has no connector %q; %s", id, suggest.Hint(id, ids, "it has: "+strings.Join(ids, ", ")))
+		hint := suggest.Hint(id, manifest.IDs(), "it has: "+strings.Join(manifest.IDs(), ", "))
+		return fmt.Errorf("the manifest has no connector %q; %s", id, hint)
 	}
-	seen := map[string]bool{}
-	var errs []error
-	for _, host := range append([]string{""}, slices.Sorted(maps.Keys(connector.Platforms))...) {
-		server, name := connector.Server, id
-		if host != "" {
-			server, name = connector.Platforms[host], id+" on "+host
+	spec := func(s schema.Server) cmdline.Serve {
+		return cmdline.Serve{
+			Connector: id, Transport: string(s.Transport), URL: s.URL, Headers: s.Headers, OAuth: s.Auth.Type == schema.OAuth,
 		}
-		if server.Auth.Type != schema.OAuth || seen[server.URL.String()] {
-			continue
-		}
-		seen[server.URL.String()] = true
-		spec := cmdline.Serve{Connector: id, Transport: string(server.Transport), URL: server.URL, Headers: server.Headers}
-		account, err := serve.Account(ctx, spec, serve.Config{Stderr: a.stderr, Environ: os.Environ(), DataDir: a.dataDir})
+	}
+	servers := map[string]cmdline.Serve{"": spec(connector.Server)}
+	for host, server := range connector.Platforms {
+		servers[host] = spec(server)
+	}
+	targets, err := oauth.Targets(servers)
+	errs := []error{err}
+	cfg := serve.Config{Stderr: a.stderr, Environ: os.Environ(), DataDir: a.dataDir}
+	for _, target := range targets {
+		account, err := serve.Account(ctx, target.Spec, cfg)
 		if err == nil {
-			err = f(account, name)
+			err = f(account, target.Name)
 		}
 		errs = append(errs, err)
-	}
-	if len(seen) == 0 {
-		return fmt.Errorf(`connector %q has no login; that takes a remote server with auth: {type: "oauth"}`, id)
 	}
 	return errors.Join(errs...)
 }

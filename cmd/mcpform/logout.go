@@ -31,7 +31,8 @@ func (a *app) logout(ctx context.Context, id string) error {
 	left := 0
 	err := a.eachAccount(ctx, id, func(account *oauth.Account, name string) error {
 		had, others, err := account.Logout(ctx)
-		switch left = others; {
+		left = others
+		switch {
 		case err != nil:
 			return fmt.Errorf("cannot log out of %s: %w", name, err)
 		case had:

@@ -44,8 +44,8 @@ type Call struct {
 	Server, Tool, Arguments string
 	// Unguarded skips the hook.
 	Unguarded bool
-	// Abandon cancels the call once it is sent.
-	Abandon bool
+	// AbandonAfter names a tool that answers once this call has started. The call is then cancelled.
+	AbandonAfter string
 	// Again shakes hands once more before the call.
 	Again bool
 }

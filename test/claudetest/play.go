@@ -140,10 +140,12 @@ func (p *player) call(call Call, name string, arguments json.RawMessage) (text s
 	if call.Again {
 		p.shakeHands(call.Server)
 	}
-	p.send(rpc(call.Server, object{"id": p.sent, "method": "tools/call", "params": object{"name": call.Tool, "arguments": arguments}}))
-	if call.Abandon {
-		time.Sleep(50 * time.Millisecond) // or the handler might never start
-		write(object{"type": "control_cancel_request", "request_id": fmt.Sprint(p.sent)})
+	p.sendCall(call.Server, call.Tool, arguments)
+	if call.AbandonAfter != "" {
+		request := fmt.Sprint(p.sent)
+		p.sendCall(call.Server, call.AbandonAfter, json.RawMessage("{}"))
+		p.await()
+		write(object{"type": "control_cancel_request", "request_id": request})
 		return "abandoned", true
 	}
 	reply := p.await()
@@ -152,6 +154,11 @@ func (p *player) call(call Call, name string, arguments json.RawMessage) (text s
 	}
 	result := reply.Get("response.mcp_response.result")
 	return result.Get("content.0.text").Str, result.Get("isError").Bool()
+}
+
+func (p *player) sendCall(server, tool string, arguments json.RawMessage) {
+	params := object{"name": tool, "arguments": arguments}
+	p.send(rpc(server, object{"id": p.sent, "method": "tools/call", "params": params}))
 }
 
 func (p *player) send(request object) {

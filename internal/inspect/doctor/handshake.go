@@ -8,17 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpform/mcpform/internal/tail"
-
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpform/mcpform/internal/runtime/bridge"
+	"github.com/mcpform/mcpform/internal/runtime/handshake"
 	"github.com/mcpform/mcpform/internal/runtime/serve"
+	"github.com/mcpform/mcpform/internal/tail"
 )
 
 const (
@@ -78,16 +80,21 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 	ended, began := make(chan struct{}), time.Now()
 	go func() {
 		defer close(ended)
-		code, startErr = serve.Run(ctx, t.spec, serve.Config{Stdin: fromClient, Stdout: toClient, Stderr: log, Environ: t.environ})
+		cfg := serve.Config{Stdin: fromClient, Stdout: toClient, Stderr: log, Environ: t.environ}
+		code, startErr = serve.Run(ctx, t.spec, cfg)
 		_, _ = toClient.Close(), fromClient.Close() // closing a pipe cannot fail
 	}()
 
-	var o outcome
-	err := o.converse(ctx, &mcp.IOTransport{Reader: output, Writer: toServer}, protocol, began)
+	met, err := handshake.ListTools(ctx, &mcp.IOTransport{Reader: output, Writer: toServer}, "mcpform-doctor", protocol)
 	_, _ = toServer.Close(), fromServer.Close()
 	late := ctx.Err() != nil
 	<-ended
-	if o.noisy = output.noisy.Load(); err == nil {
+	o := outcome{protocol: met.Protocol, start: met.Connected.Sub(began), noisy: output.noisy.Load()}
+	for _, listed := range met.Tools {
+		definition, _ := json.Marshal(listed) // what was decoded can be encoded
+		o.tools = append(o.tools, tool{listed.Name, len(definition)})
+	}
+	if err == nil {
 		return o
 	}
 
@@ -96,6 +103,7 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 		o.fix = "check the connector's url, transport and auth"
 	}
 	answer, answered := errors.AsType[*jsonrpc.Error](err)
+	closed := errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe)
 	switch {
 	case startErr != nil:
 		o.problem = t.masker.Mask(startErr.Error())
@@ -103,9 +111,9 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 		o.problem = fmt.Sprintf("the server did not list its tools within %v", x.Timeout)
 		o.fix += "; if it is only slow, raise --timeout"
 	case output.answered.Load() && answered:
-		o.refused, o.unauthorized = o.protocol == "", strings.Contains(answer.Message, "HTTP 401")
+		o.refused, o.unauthorized = o.protocol == "", bridge.ReadFault(answer.Data).Status == http.StatusUnauthorized
 		o.problem = x.quote(t, answer)
-	case errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe) || code != 0:
+	case closed || code != 0:
 		o.problem = fmt.Sprintf("the server exited with status %d before it listed its tools", code)
 	default:
 		o.problem = "the server's answer is not one of a known MCP protocol"
@@ -124,36 +132,10 @@ func (x *exam) quote(t *trial, answer *jsonrpc.Error) string {
 	if t.server.URL == nil && slices.ContainsFunc(t.server.SecretNames(), unknown) {
 		return fmt.Sprintf("the server answered with error %d", answer.Code)
 	}
-	if text, ours := strings.CutPrefix(answer.Message, "mcpform: "+t.spec.Connector+": "); ours {
-		return t.masker.Mask(text)
+	if fault := bridge.ReadFault(answer.Data); fault.Reason != "" {
+		return t.masker.Mask(fault.Reason)
 	}
 	return fmt.Sprintf("the server answered with error %d: %.300s", answer.Code, t.masker.Mask(answer.Message))
-}
-
-// converse makes the handshake and lists the tools. It calls none.
-func (o *outcome) converse(ctx context.Context, transport mcp.Transport, protocol string, began time.Time) error {
-	client := mcp.NewClient(&mcp.Implementation{Name: "mcpform-doctor", Version: "1"}, nil)
-	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	result := session.InitializeResult()
-	o.protocol, o.start = result.ProtocolVersion, time.Since(began)
-	if result.Capabilities == nil || result.Capabilities.Tools == nil {
-		return nil
-	}
-	for t, err := range session.Tools(ctx, nil) {
-		if err != nil {
-			return err
-		}
-		definition, err := json.Marshal(t)
-		if err != nil {
-			return err
-		}
-		o.tools = append(o.tools, tool{t.Name, len(definition)})
-	}
-	return nil
 }
 
 // messages is a server's output without the lines that are no JSON-RPC, which
@@ -192,12 +174,14 @@ func (m *messages) Read(p []byte) (int, error) {
 // lastLines returns the end of a server's log, masked.
 func (t *trial) lastLines(log *tail.Buffer) []string {
 	text, cut := log.Text()
-	if text = t.masker.Mask(text); cut {
+	text = t.masker.Mask(text)
+	if cut {
 		_, text, _ = strings.Cut(text, "\n") // it may begin in the middle of a value
 	}
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" {
 			lines = append(lines, fmt.Sprintf("%.200s", line))
 		}
 	}

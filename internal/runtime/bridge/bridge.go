@@ -8,16 +8,17 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 )
 
@@ -62,13 +63,12 @@ type Conn struct {
 	emit *io.PipeWriter
 
 	writing sync.Mutex
-	partial []byte
+	input   jsonrpc.LineWriter
 	// turn is closed once the latest message has gone, so the next may follow.
 	turn chan struct{}
 
-	mu    sync.Mutex
-	calls map[string]*call    // the host's requests that await an answer
-	asked map[string]question // the server's
+	calls jsonrpc.Pending[*call]    // the host's requests that await an answer
+	asked jsonrpc.Pending[question] // the server's
 
 	// denied is why server/discover was refused, if it was for want of credentials.
 	denied atomic.Pointer[error]
@@ -80,7 +80,7 @@ func Open(cfg Config) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{log: cfg.logger(), client: client, turn: make(chan struct{}), calls: map[string]*call{}, asked: map[string]question{}}
+	c := &Conn{log: cfg.logger(), client: client, turn: make(chan struct{})}
 	switch cfg.Transport {
 	case "http":
 		c.links.dial = dialStreamable
@@ -95,7 +95,7 @@ func Open(cfg Config) (*Conn, error) {
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	c.open, c.stopInput = context.WithCancel(c.ctx)
 	c.out, c.emit = io.Pipe()
-	c.links.conn = c
+	c.links.conn, c.input.OnLine = c, c.takeLine
 	return c, nil
 }
 
@@ -109,21 +109,13 @@ func (c *Conn) Write(p []byte) (int, error) {
 	if c.open.Err() != nil {
 		return 0, io.ErrClosedPipe
 	}
-	for piece := range bytes.Lines(p) {
-		c.partial = append(c.partial, piece...)
-		if piece[len(piece)-1] == '\n' {
-			c.flush()
-		}
-	}
-	return len(p), nil
+	return c.input.Write(p)
 }
 
-// flush takes the line gathered so far.
-func (c *Conn) flush() {
-	messages, err := parse(c.partial)
-	c.partial = nil
+func (c *Conn) takeLine(line []byte) {
+	messages, err := parse(line)
 	if err != nil {
-		c.busy.Go(func() { c.toHost(failure(nil, codeParse, c.log.Prefix()+"the host sent "+err.Error())) })
+		c.refuse("", jsonrpc.CodeParse, "the host sent "+err.Error())
 	}
 	for _, m := range messages {
 		c.fromHost(m)
@@ -135,7 +127,7 @@ func (c *Conn) flush() {
 func (c *Conn) CloseWrite() error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	c.flush()
+	c.input.Flush()
 	c.stopInput()
 	go func() {
 		c.busy.Wait()
@@ -163,8 +155,9 @@ func (c *Conn) hangUp() {
 }
 
 func (c *Conn) toHost(m *message) {
-	// The pipe fails only after Close, when nobody is left to tell.
-	_, _ = c.emit.Write(m.line())
+	// In valid JSON a line break is only ever spacing.
+	line := strings.ReplaceAll(strings.ReplaceAll(m.Raw, "\n", ""), "\r", "")
+	fmt.Fprintln(c.emit, line) // the pipe fails only after Close, when nobody is left to tell
 }
 
 // warn logs a fault, unless Close caused it.

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 )
 
@@ -132,7 +133,7 @@ func TestMessagesKeepTheirBytes(t *testing.T) {
 	t.Parallel()
 	const sent = `{"id":"\u0061", "jsonrpc":"2.0","method":"x","params":{"n":12345678901234567890.50,"s":"<\u00e9>"}}`
 	h := newHost(t, Config{Transport: "http", URL: script(t, func(w http.ResponseWriter, _ *http.Request, m *message) {
-		write(w, "application/json; charset=utf-8", "{\r\n\"id\":\"a\",\n\"result\":"+string(m.raw)+"\n}\n")
+		write(w, "application/json; charset=utf-8", "{\r\n\"id\":\"a\",\n\"result\":"+m.Raw+"\n}\n")
 	})})
 	h.send(sent)
 	if got, want := h.expect(), `{"id":"a","result":`+sent+`}`; got != want {
@@ -144,7 +145,7 @@ func TestDiscoverFailsOnAnOldServer(t *testing.T) {
 	t.Parallel()
 	old := func(discovered http.HandlerFunc) func(http.ResponseWriter, *http.Request, *message) {
 		return func(w http.ResponseWriter, r *http.Request, m *message) {
-			if m.Method == methodDiscover {
+			if m.Method == jsonrpc.Discover {
 				discovered(w, r)
 			} else {
 				reply(w, m, `{"protocolVersion":"2025-03-26"}`)

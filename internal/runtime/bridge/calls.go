@@ -2,12 +2,11 @@ package bridge
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"net/http"
 	"sync"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 const (
@@ -23,8 +22,6 @@ const (
 	handshakeTimeout = time.Minute
 )
 
-const notRepeated = "the tool may have run, so the call was not repeated"
-
 // call is a request of the host's that awaits its answer.
 type call struct {
 	*message
@@ -33,29 +30,32 @@ type call struct {
 
 // question is a request of the server's that awaits the host's answer.
 type question struct {
-	*message
+	id   string
 	from *link
 }
 
 // fromHost starts m on its way. Each message waits for the one before it to
 // leave, but not for its answer.
 func (c *Conn) fromHost(m *message) {
-	if m.isAnswer() {
+	if m.IsReply() {
 		// Out of turn: the message ahead may be waiting for this very answer.
 		c.busy.Go(func() { c.answerServer(m) })
 		return
 	}
-	if m.Method == methodCancelled {
-		if m = c.cancel(m); m == nil {
+	if m.Method == jsonrpc.Cancelled {
+		passOn := c.cancel(m.CancelledID())
+		if !passOn {
 			return
 		}
 	}
+	if m.IsRequest() && c.calls.Peek(m.ID) != nil {
+		c.refuse(m.ID, jsonrpc.CodeInvalidRequest, "this request id is in use")
+		return
+	}
 	ctx, cancel := context.WithCancel(c.ctx)
 	pending := &call{m, cancel}
-	if m.isRequest() && !c.track(pending) {
-		cancel()
-		c.busy.Go(func() { c.toHost(failure(m.ID, codeInvalidRequest, c.log.Prefix()+"this request id is in use")) })
-		return
+	if m.IsRequest() {
+		c.calls.Add(m.ID, pending)
 	}
 	turn, next, failures := c.turn, make(chan struct{}), c.links.failures.Load()
 	c.turn = next
@@ -64,7 +64,7 @@ func (c *Conn) fromHost(m *message) {
 		pass := sync.OnceFunc(func() { close(next) })
 		defer pass()
 		<-turn
-		if m.isRequest() {
+		if m.IsRequest() {
 			c.call(ctx, pending, failures, pass)
 			return
 		}
@@ -74,52 +74,31 @@ func (c *Conn) fromHost(m *message) {
 	})
 }
 
-func (c *Conn) track(pending *call) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	_, taken := c.calls[key(pending.ID)]
-	if !taken {
-		c.calls[key(pending.ID)] = pending
-	}
-	return !taken
+// refuse answers in the background, since the host may not read until it has written.
+func (c *Conn) refuse(id string, code int, reason string) {
+	c.busy.Go(func() { c.toHost(c.failure(id, code, Fault{Reason: reason})) })
 }
 
-// settle reports whether the caller is the one to end a call.
-func (c *Conn) settle(pending *call) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	id := key(pending.ID)
-	if c.calls[id] != pending {
+// cancel abandons a call, and reports whether the server has yet to be told.
+func (c *Conn) cancel(id string) bool {
+	pending := c.calls.Take(id)
+	if pending == nil {
 		return false
 	}
-	delete(c.calls, id)
-	return true
-}
-
-// cancel abandons the call that a notification names. It returns the
-// notification if the server needs it too.
-func (c *Conn) cancel(m *message) *message {
-	c.mu.Lock()
-	pending := c.calls[key(m.params().RequestID)]
-	c.mu.Unlock()
-	if pending == nil || !c.settle(pending) {
-		return nil
-	}
 	pending.cancel()
-	if c.client.transport == "http" && pending.version() != "" {
-		return nil // closing the request's stream has said it
-	}
-	return m
+	// In the stateless protocol, closing the request's stream has said it.
+	return c.client.transport != "http" || pending.Version() == ""
 }
 
 // call gets the host exactly one answer to a request. It calls pass once the
 // next message may go.
 func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass func()) {
 	out := outgoing{message: pending.message, sent: pass, answer: func(m *message) {
-		if !c.settle(pending) {
+		wanted := c.calls.Remove(pending.ID, pending)
+		if !wanted {
 			return
 		}
-		if m.failed() {
+		if m.Failed() {
 			m = c.masked(m)
 		} else {
 			c.links.remember(pending.message)
@@ -129,11 +108,11 @@ func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass fun
 	}}
 	var err error
 	switch out.Method {
-	case methodInitialize:
+	case jsonrpc.Initialize:
 		err = c.initialize(ctx, out, failures)
-	case methodDiscover:
+	case jsonrpc.Discover:
 		err = c.discover(ctx, out, failures)
-	case methodListen:
+	case jsonrpc.Listen:
 		err = c.subscribe(ctx, out, failures)
 	default:
 		err = c.links.send(ctx, out, failures)
@@ -143,35 +122,9 @@ func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass fun
 	}
 }
 
-// explain turns a fault into the answer to m. The server's own JSON-RPC error
-// is kept, because hosts negotiate the protocol version by it.
-func (c *Conn) explain(m *message, err error) *message {
-	status, refused := errors.AsType[*statusError](err)
-	if refused && status.rpc != nil {
-		return refusal(m.ID, status.rpc)
-	}
-	text := err.Error()
-	if m.Method == methodCallTool && (errors.Is(err, errBroken) || refused && status.code >= http.StatusInternalServerError) {
-		text += "; " + notRepeated
-	}
-	return failure(m.ID, codeInternal, c.log.Prefix()+c.client.masker.Mask(text))
-}
-
-// masked returns an error answer without the credentials that the server quoted in it.
-func (c *Conn) masked(m *message) *message {
-	text := c.client.masker.Mask(string(m.Error))
-	switch {
-	case text == string(m.Error):
-		return m
-	case json.Valid([]byte(text)):
-		return refusal(m.ID, []byte(text))
-	}
-	return failure(m.ID, codeInternal, text)
-}
-
 // notify passes a notification to the session that it is about, if that lives.
 func (c *Conn) notify(ctx context.Context, m *message) {
-	if m.Method == methodInitialized {
+	if m.Method == jsonrpc.Initialized {
 		c.links.remember(m)
 	}
 	if l := c.links.live(); l != nil {
@@ -180,11 +133,8 @@ func (c *Conn) notify(ctx context.Context, m *message) {
 }
 
 func (c *Conn) answerServer(m *message) {
-	c.mu.Lock()
-	q, ok := c.asked[key(m.ID)]
-	delete(c.asked, key(m.ID))
-	c.mu.Unlock()
-	if ok {
+	q := c.asked.Take(m.ID)
+	if q.from != nil {
 		c.tell(c.ctx, q.from, m)
 	}
 }
@@ -199,30 +149,21 @@ func (c *Conn) tell(ctx context.Context, l *link, m *message) {
 
 // fromServer passes on a request or notification.
 func (c *Conn) fromServer(l *link, m *message) {
-	c.mu.Lock()
-	if m.isRequest() {
-		c.asked[key(m.ID)] = question{m, l}
-	} else if m.Method == methodCancelled {
-		delete(c.asked, key(m.params().RequestID))
+	if m.IsRequest() {
+		c.asked.Take(m.ID) // the host's answer will be to the newer question
+		c.asked.Add(m.ID, question{m.ID, l})
+	} else if m.Method == jsonrpc.Cancelled {
+		c.asked.Take(m.CancelledID())
 	}
-	c.mu.Unlock()
 	c.toHost(m)
 }
 
 // withdraw cancels the questions of a session that has ended. The next session
 // will use the same ids, and must not get the answers.
 func (c *Conn) withdraw(l *link) {
-	var ended []*message
-	c.mu.Lock()
-	for id, q := range c.asked {
-		if q.from == l {
-			delete(c.asked, id)
-			ended = append(ended, request(nil, methodCancelled, fmt.Appendf(nil, `{"requestId":%s,"reason":"the session ended"}`, q.ID)))
-		}
-	}
-	c.mu.Unlock()
-	for _, m := range ended {
-		c.toHost(m)
+	ended := c.asked.TakeIf(func(q question) bool { return q.from == l })
+	for _, q := range ended {
+		c.toHost(jsonrpc.Cancel(q.id, "the session ended"))
 	}
 }
 

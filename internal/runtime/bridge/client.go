@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -18,6 +17,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 )
 
@@ -65,8 +65,11 @@ func newClient(cfg Config) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{masker: cfg.Log, connector: cfg.Connector, transport: cfg.Transport, url: u, auth: cfg.Auth, header: http.Header{"User-Agent": {"mcpform"}}}
-	c.http = &http.Client{Transport: cfg.RoundTripper(), CheckRedirect: CheckRedirect}
+	c := &client{
+		masker: cfg.Log, connector: cfg.Connector, transport: cfg.Transport, url: u, auth: cfg.Auth,
+		header: http.Header{"User-Agent": {"mcpform"}},
+		http:   &http.Client{Transport: cfg.RoundTripper(), CheckRedirect: CheckRedirect},
+	}
 	c.hideURL(u)
 	for name, values := range cfg.Header {
 		value := strings.TrimSpace(strings.Join(values, ", "))
@@ -108,10 +111,10 @@ func Origin(u *url.URL) string {
 	return u.Scheme + "://" + net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
 }
 
-func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, body []byte) *http.Request {
+func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, body string) *http.Request {
 	req := &http.Request{Method: method, URL: u, Header: h, ContentLength: int64(len(body))}
-	if body != nil {
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	if body != "" {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 	}
 	return req.WithContext(ctx)
 }
@@ -119,7 +122,7 @@ func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, b
 // stream opens an event stream.
 func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, error) {
 	h.Set("Accept", "text/event-stream")
-	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, nil), true)
+	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, ""), true)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +136,7 @@ func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, erro
 // post sends a message.
 func (c *client) post(ctx context.Context, m *message, to *url.URL, h http.Header) (*http.Response, error) {
 	h.Set("Content-Type", "application/json")
-	return c.do(newRequest(ctx, http.MethodPost, to, h, m.raw), m.Method != methodCallTool)
+	return c.do(newRequest(ctx, http.MethodPost, to, h, m.Raw), m.Method != jsonrpc.CallTool)
 }
 
 // do sends req with the connector's credentials. A refusal is a [*statusError].
@@ -165,28 +168,24 @@ func (c *client) do(req *http.Request, repeatable bool) (*http.Response, error) 
 	}
 }
 
-// lastToken is the token that went out last, if any.
-func (c *client) lastToken() string {
-	token, _ := c.token.Load().(string)
-	return token
-}
-
 func (c *client) currentToken(ctx context.Context) (string, error) {
 	if c.auth == nil {
 		return "", nil
 	}
 	token, err := c.auth.Token(ctx)
-	if token != "" && c.token.Swap(token) != token {
+	if token != "" && c.token.Load() != token {
 		c.hide(token)
+		c.token.Store(token)
 	}
 	return token, err
 }
 
 // attempt sends req once, and tells a server never reached from one that may
 // have got the request.
-func (c *client) attempt(req *http.Request, token string) (resp *http.Response, err error) {
+func (c *client) attempt(req *http.Request, token string) (*http.Response, error) {
 	var reached atomic.Bool
-	req = req.Clone(httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{WroteHeaders: func() { reached.Store(true) }}))
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { reached.Store(true) }}
+	req = req.Clone(httptrace.WithClientTrace(req.Context(), trace))
 	req.Host = c.header.Get("Host")
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
@@ -197,11 +196,9 @@ func (c *client) attempt(req *http.Request, token string) (resp *http.Response, 
 		}
 	}
 	if req.GetBody != nil {
-		if req.Body, err = req.GetBody(); err != nil {
-			return nil, err
-		}
+		req.Body, _ = req.GetBody() // ours cannot fail
 	}
-	resp, err = c.http.Do(req)
+	resp, err := c.http.Do(req)
 	wrapped, failed := errors.AsType[*url.Error](err)
 	if !failed {
 		return resp, err

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // tokens hands out "token-number-N", and moves on when one is refused.
@@ -136,7 +138,7 @@ func TestAuthorizersErrorReachesTheHost(t *testing.T) {
 func TestFallingBackDoesNotHideTheNeedToLogIn(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, Config{Transport: "http", Auth: &tokens{}, URL: script(t, func(w http.ResponseWriter, _ *http.Request, m *message) {
-		if m.Method == methodDiscover {
+		if m.Method == jsonrpc.Discover {
 			w.WriteHeader(http.StatusUnauthorized)
 		} else {
 			http.Error(w, `{"error":{"code":-32020,"message":"no version header"}}`, http.StatusBadRequest)

@@ -114,8 +114,8 @@ const steady = time.Second
 type backoff struct{ attempts int }
 
 // wait sleeps for as long as the server asked, or else for longer each time, up
-// to about half a minute. It reports false if ctx ends first.
-func (b *backoff) wait(ctx context.Context, asked time.Duration) bool {
+// to about half a minute. It fails if ctx ends first.
+func (b *backoff) wait(ctx context.Context, asked time.Duration) error {
 	delay := 100 * time.Millisecond << min(b.attempts, 8)
 	delay += rand.N(delay / 4)
 	if asked > 0 && (b.attempts == 0 || asked > delay) {
@@ -124,8 +124,8 @@ func (b *backoff) wait(ctx context.Context, asked time.Duration) bool {
 	b.attempts++
 	select {
 	case <-time.After(delay):
-		return true
+		return nil
 	case <-ctx.Done():
-		return false
+		return ctx.Err()
 	}
 }

@@ -2,12 +2,13 @@ package bridge
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // A refusal does not show that a tool has not run: a session or a token may lapse during
@@ -27,8 +28,8 @@ func (l *link) doubt() { l.lastUsed.Store(0) }
 // request sends a request. Before a call it checks a session that has been idle or is in doubt.
 func (l *link) request(ctx context.Context, out outgoing) error {
 	now := time.Now().UnixNano() // the wall clock, which runs on while a laptop sleeps
-	idle := time.Duration(now - l.lastUsed.Swap(now))
-	if out.Method == methodCallTool && idle > idleLimit && l.canLapse() {
+	last := l.lastUsed.Swap(now)
+	if out.Method == jsonrpc.CallTool && time.Duration(now-last) > idleLimit && l.canLapse() {
 		if err := l.check(ctx, out.message); err != nil {
 			return err
 		}
@@ -43,13 +44,18 @@ func (l *link) request(ctx context.Context, out outgoing) error {
 // check sends a request that runs nothing, which renews a lapsed token on its way.
 // It fails only if the session is over or the user has to log in.
 func (l *link) check(ctx context.Context, call *message) error {
-	harmless := request(ownID(), "ping", nil)
-	if call.version() != "" {
-		harmless = request(ownID(), methodDiscover, fmt.Appendf(nil, `{"_meta":%s}`, call.params().Meta))
+	method, params := "ping", ""
+	if call.Version() != "" {
+		method, params = jsonrpc.Discover, `{"_meta":`+call.Params.Get("_meta").Raw+`}`
 	}
 	limited, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	_, err := ask(limited, l, harmless)
+	_, err := ask(limited, l, method, params)
+	if errors.Is(err, errBroken) {
+		// A restart or a sleep leaves dead connections behind, which tell nothing.
+		l.conn.client.http.CloseIdleConnections()
+		_, err = ask(limited, l, method, params)
+	}
 	if _, denied := errors.AsType[denial](err); denied || errors.Is(err, errGone) {
 		return err
 	}
@@ -63,25 +69,22 @@ func (l *link) diagnose(ctx context.Context, m *message, to *url.URL, h http.Hea
 		return err
 	}
 	// The fault may be about m alone. Even a server that lacks ping lists its tools.
-	second := request(ownID(), methodListTools, nil)
-	if m.Method == methodListTools {
-		second = request(ownID(), "ping", nil)
+	second := jsonrpc.ListTools
+	if m.Method == jsonrpc.ListTools {
+		second = "ping"
 	}
 	ctx, cancel := context.WithTimeout(ctx, acceptTimeout)
 	defer cancel()
-	resp, secondErr := l.conn.client.post(ctx, second, to, h)
+	resp, secondErr := l.conn.client.post(ctx, ownRequest(second, ""), to, h)
 	if secondErr == nil {
 		discard(resp.Body)
 	}
 	switch {
 	case !mayBeAboutSession(secondErr):
 		return err
-	case m.Method != methodCallTool:
+	case m.Method != jsonrpc.CallTool:
 		return fmt.Errorf("%w: %w", errGone, err)
 	}
 	l.end(errBroken)
 	return fmt.Errorf("%s; the session has ended and the next call gets a new one, but %s", err.Error(), notRepeated)
 }
-
-// ownID returns an id for a request of the bridge's own.
-func ownID() []byte { return quote("mcpform-" + rand.Text()) }

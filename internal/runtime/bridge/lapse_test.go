@@ -24,7 +24,7 @@ type rejection struct {
 }
 
 func (r rejection) write(w http.ResponseWriter, m *message) {
-	http.Error(w, strings.ReplaceAll(r.body, "ID,", string(m.ID)+","), r.status)
+	http.Error(w, strings.ReplaceAll(r.body, "ID,", m.ID+","), r.status)
 }
 
 // shop is a server over http and sse with one session at a time. Its tool "fail"
@@ -87,7 +87,7 @@ func (s *shop) take(w http.ResponseWriter, r *http.Request, m *message) {
 		s.unknownSession.write(w, m)
 		return
 	}
-	tool := m.params().Name
+	tool := m.Params.Get("name").Str
 	s.runs[tool]++
 	if tool == "leave" {
 		s.live = ""
@@ -95,7 +95,7 @@ func (s *shop) take(w http.ResponseWriter, r *http.Request, m *message) {
 	switch {
 	case tool == "fail" || tool == "leave":
 		s.toolFault.write(w, m)
-	case !m.isRequest():
+	case !m.IsRequest():
 		w.WriteHeader(http.StatusAccepted)
 	case s.events != nil:
 		s.events <- fmt.Sprintf(`{"id":%s,"result":{"protocolVersion":"2024-11-05"}}`, m.ID)
@@ -195,7 +195,7 @@ func TestACallThatOutlivesItsTokenIsNotRepeatedWithTheNext(t *testing.T) {
 	var payments atomic.Int64
 	address := scriptedSession(t, func(w http.ResponseWriter, r *http.Request, m *message) {
 		valid := r.Header.Get("Authorization") == fmt.Sprint("Bearer token-number-", payments.Load())
-		if valid && m.params().Name == "pay" {
+		if valid && m.Params.Get("name").Str == "pay" {
 			payments.Add(1)
 			valid = false
 		}
@@ -285,7 +285,7 @@ func TestAnIdempotencyKeyDoesNotMakeACallRepeat(t *testing.T) {
 	t.Parallel()
 	var runs atomic.Int64
 	address := script(t, func(w http.ResponseWriter, _ *http.Request, m *message) {
-		if m.params().Name != "crash" {
+		if m.Params.Get("name").Str != "crash" {
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprintf(w, `{"id":%s,"result":{}}`, m.ID)
 			return

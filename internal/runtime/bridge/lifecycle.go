@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // discover passes on a newer host's first request, and makes sure that it ends.
 func (c *Conn) discover(ctx context.Context, out outgoing, failures int64) error {
 	if c.client.transport == "sse" {
 		// Some servers of that age drop the session on a method they do not know.
-		out.answer(failure(out.ID, codeNoMethod, c.log.Prefix()+"the sse transport predates server/discover; use initialize"))
+		const why = "the sse transport predates server/discover; use initialize"
+		out.answer(c.failure(out.ID, jsonrpc.CodeNoMethod, Fault{Reason: why}))
 		return nil
 	}
 	c.denied.Store(nil)
@@ -28,7 +31,8 @@ func (c *Conn) initialize(ctx context.Context, out outgoing, failures int64) err
 	err := within(ctx, handshakeTimeout, func(ctx context.Context) error { return c.links.send(ctx, out, failures) })
 	// A host falls back to this on any error and shows only the last. A new
 	// server's complaint about the old handshake would hide that it wants a login.
-	if denied := c.denied.Swap(nil); denied != nil && refusedForGood(err) {
+	denied := c.denied.Swap(nil)
+	if denied != nil && refusedForGood(err) {
 		return *denied
 	}
 	return err
@@ -45,9 +49,14 @@ func (c *Conn) subscribe(ctx context.Context, out outgoing, failures int64) erro
 	if !errors.Is(err, errBroken) && ctx.Err() == nil {
 		return err
 	}
-	for pause := (backoff{}); err != nil && pause.wait(ctx, 0); {
+	var pause backoff
+	for err != nil {
+		if err := pause.wait(ctx, 0); err != nil {
+			break
+		}
 		opened := time.Now()
-		if err = c.links.send(ctx, out, c.links.failures.Load()); refusedForGood(err) {
+		err = c.links.send(ctx, out, c.links.failures.Load())
+		if refusedForGood(err) {
 			return err
 		}
 		if time.Since(opened) > steady {

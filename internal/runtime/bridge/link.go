@@ -2,12 +2,15 @@ package bridge
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 var (
@@ -18,6 +21,10 @@ var (
 	errBroken = errors.New("the connection broke before the server answered")
 	errSilent = errors.New("the server did not answer in time")
 )
+
+// unsent is why a session could not be had. It does not unwrap, because the
+// request that waited for the session was neither refused nor cut off.
+type unsent struct{ error }
 
 // broken wraps the fault that ended a connection.
 func broken(err error) error { return fmt.Errorf("%w: %w", errBroken, err) }
@@ -59,7 +66,7 @@ func (l *link) receive(frame []byte, answer func(*message)) error {
 		return fmt.Errorf("the server sent %w", err)
 	}
 	for _, m := range messages {
-		if m.isAnswer() {
+		if m.IsReply() {
 			answer(m)
 		} else {
 			l.conn.fromServer(l, m)
@@ -110,17 +117,20 @@ func (k *linker) live() *link {
 }
 
 // send sends a request, in a new session if the present one turns out to be over.
-func (k *linker) send(ctx context.Context, out outgoing, failures int64) error {
-	for again := false; ; again = true {
-		l, err := k.connect(ctx, failures)
+func (k *linker) send(ctx context.Context, out outgoing, failures int64) (err error) {
+	for range 2 {
+		var l *link
+		l, err = k.connect(ctx, failures)
 		if err != nil {
 			return err
 		}
-		if err := l.request(ctx, out); again || !errors.Is(err, errGone) {
+		err = l.request(ctx, out)
+		if !errors.Is(err, errGone) {
 			return err
 		}
 		l.end(errBroken)
 	}
+	return err
 }
 
 func (k *linker) connect(ctx context.Context, failures int64) (*link, error) {
@@ -138,10 +148,10 @@ func (k *linker) connect(ctx context.Context, failures int64) (*link, error) {
 	l := &link{conn: k.conn}
 	l.ctx, l.end = context.WithCancelCause(context.Background())
 	context.AfterFunc(l.ctx, func() { k.conn.withdraw(l) })
-	if err := within(ctx, handshakeTimeout, func(ctx context.Context) error { return k.start(ctx, l) }); err != nil {
+	err := within(ctx, handshakeTimeout, func(ctx context.Context) error { return k.start(ctx, l) })
+	if err != nil {
 		l.end(errBroken)
-		// Only the text: the request that waits for this session was never sent.
-		err = errors.New(err.Error())
+		err = unsent{err}
 		if !errors.Is(ctx.Err(), context.Canceled) {
 			k.lastErr = err
 			k.failures.Add(1)
@@ -155,32 +165,41 @@ func (k *linker) connect(ctx context.Context, failures int64) (*link, error) {
 
 // start dials and repeats the host's setup, keeping the answers from the host.
 func (k *linker) start(ctx context.Context, l *link) (err error) {
-	if l.session, err = k.dial(ctx, l); err != nil {
+	l.session, err = k.dial(ctx, l)
+	if err != nil {
 		return err
 	}
 	k.mu.Lock()
 	setup := slices.Clone(k.setup)
 	k.mu.Unlock()
-	for i, m := range setup {
-		if !m.isRequest() {
-			err = l.send(ctx, outgoing{message: m})
-		} else if answer, failed := ask(ctx, l, request(fmt.Appendf(nil, `"mcpform-%d"`, i), m.Method, m.Params)); failed != nil {
-			err = failed
-		} else if answer.failed() && m.Method == methodInitialize {
-			err = fmt.Errorf("the server refused a new session: %s", answer.Error)
-		}
-		if err != nil {
+	for _, m := range setup {
+		if err := l.repeat(ctx, m); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (l *link) repeat(ctx context.Context, m *message) error {
+	if !m.IsRequest() {
+		return l.send(ctx, outgoing{message: m})
+	}
+	answer, err := ask(ctx, l, m.Method, m.Params.Raw)
+	if err == nil && answer.Failed() && m.Method == jsonrpc.Initialize {
+		return fmt.Errorf("the server refused a new session: %s", answer.Error.Raw)
+	}
+	return err
+}
+
 // ask sends a request of the bridge's own.
-func ask(ctx context.Context, s session, m *message) (*message, error) {
-	var answer atomic.Pointer[message]
-	err := s.send(ctx, outgoing{message: m, sent: func() {}, answer: answer.Store})
-	return answer.Load(), err
+func ask(ctx context.Context, s session, method, params string) (answer *message, err error) {
+	out := outgoing{message: ownRequest(method, params), sent: func() {}, answer: func(m *message) { answer = m }}
+	err = s.send(ctx, out)
+	return answer, err
+}
+
+func ownRequest(method, params string) *message {
+	return jsonrpc.Request(`"mcpform-`+rand.Text()+`"`, method, params)
 }
 
 // remember notes a message that the server accepted, if it changes the session.
@@ -188,13 +207,14 @@ func (k *linker) remember(m *message) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	forget := func(method string) {
-		uri := m.params().URI
-		k.setup = slices.DeleteFunc(k.setup, func(old *message) bool { return old.Method == method && old.params().URI == uri })
+		k.setup = slices.DeleteFunc(k.setup, func(old *message) bool {
+			return old.Method == method && old.Params.Get("uri").Str == m.Params.Get("uri").Str
+		})
 	}
 	switch m.Method {
-	case methodInitialize:
+	case jsonrpc.Initialize:
 		k.setup = []*message{m}
-	case methodInitialized, "logging/setLevel", "resources/subscribe":
+	case jsonrpc.Initialized, "logging/setLevel", "resources/subscribe":
 		if len(k.setup) > 0 {
 			forget(m.Method)
 			k.setup = append(k.setup, m)
@@ -208,7 +228,8 @@ func (k *linker) remember(m *message) {
 func (k *linker) reset() {
 	k.dialing.Lock()
 	defer k.dialing.Unlock()
-	if l := k.current.Swap(nil); l != nil {
+	l := k.current.Swap(nil)
+	if l != nil {
 		l.close()
 	}
 	k.mu.Lock()

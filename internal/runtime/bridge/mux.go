@@ -2,19 +2,19 @@ package bridge
 
 import (
 	"context"
-	"fmt"
-	"sync"
+	"errors"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // mux matches answers to requests where all of them come down one connection.
 type mux struct {
 	link    *link
-	waiting sync.Map // of *waiter, by the key of its id
+	waiting jsonrpc.Pending[*waiter]
 }
 
-// waiter is a request that is answered or given up, whichever comes first.
+// waiter is a request that awaits its answer.
 type waiter struct {
-	once     sync.Once
 	answer   func(*message)
 	answered chan struct{}
 }
@@ -24,13 +24,11 @@ func (x *mux) exchange(ctx context.Context, out outgoing, write func() error) er
 	if x.link.ctx.Err() != nil {
 		return errGone
 	}
-	if !out.isRequest() {
+	if !out.IsRequest() {
 		return write()
 	}
 	w := &waiter{answer: out.answer, answered: make(chan struct{})}
-	x.waiting.Store(key(out.ID), w)
-	defer x.waiting.CompareAndDelete(key(out.ID), w)
-
+	x.waiting.Add(out.ID, w)
 	err := write()
 	if err == nil {
 		select {
@@ -41,21 +39,22 @@ func (x *mux) exchange(ctx context.Context, out outgoing, write func() error) er
 			err = context.Cause(x.link.ctx)
 		}
 	}
-	var failed error
-	w.once.Do(func() { failed = err })
-	return failed
+	unanswered := x.waiting.Remove(out.ID, w)
+	if unanswered {
+		return err
+	}
+	<-w.answered
+	return nil
 }
 
 func (x *mux) receive(frame []byte) {
 	x.link.receiveOrSkip(frame, func(m *message) {
-		found, _ := x.waiting.Load(key(m.ID))
-		if w, ok := found.(*waiter); ok {
-			w.once.Do(func() {
-				w.answer(m)
-				close(w.answered)
-			})
-		} else if !present(m.ID) {
-			x.link.conn.warn("the server reported an error", fmt.Errorf("%s", m.Error))
+		w := x.waiting.Take(m.ID)
+		if w != nil {
+			w.answer(m)
+			close(w.answered)
+		} else if !m.HasID() {
+			x.link.conn.warn("the server reported an error", errors.New(m.Error.Raw))
 		}
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 func TestCallCutOffByACrashIsNotRepeated(t *testing.T) {
@@ -166,11 +168,11 @@ func TestAnswerForAnEndedSessionDoesNotReachTheNext(t *testing.T) {
 	var calls atomic.Int64
 	h := newHost(t, Config{Transport: "http", URL: scriptedSession(t, func(w http.ResponseWriter, _ *http.Request, m *message) {
 		switch n := calls.Add(1); {
-		case m.isAnswer():
-			t.Errorf("the new session got %s", m.raw)
+		case m.IsReply():
+			t.Errorf("the new session got %s", m.Raw)
 		case n == 1:
 			stream(w, "data: {\"id\":5,\"method\":\"elicitation/create\"}\n\n")
-		case m.Method == "ping" || m.Method == methodListTools:
+		case m.Method == "ping" || m.Method == jsonrpc.ListTools:
 			w.WriteHeader(http.StatusNotFound)
 		default:
 			reply(w, m, "{}")

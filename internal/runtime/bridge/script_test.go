@@ -6,15 +6,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // script serves a handler that gets each request's message, which is empty for a GET.
 func script(t *testing.T, handle func(http.ResponseWriter, *http.Request, *message)) string {
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		m, _ := decode[message](body)
-		m.raw = body
-		handle(w, r, &m)
+		handle(w, r, jsonrpc.New(string(body)))
 	}))
 	t.Cleanup(web.Close)
 	return web.URL
@@ -24,10 +24,10 @@ func script(t *testing.T, handle func(http.ResponseWriter, *http.Request, *messa
 func scriptedSession(t *testing.T, handle func(http.ResponseWriter, *http.Request, *message)) string {
 	return script(t, func(w http.ResponseWriter, r *http.Request, m *message) {
 		switch {
-		case m.Method == methodInitialize:
+		case m.Method == jsonrpc.Initialize:
 			w.Header().Set(headerSession, "s1")
 			reply(w, m, `{"protocolVersion":"2025-06-18"}`)
-		case m.Method == methodInitialized:
+		case m.Method == jsonrpc.Initialized:
 			w.WriteHeader(http.StatusAccepted)
 		case r.Method != http.MethodPost && r.Header.Get(headerLastID) == "":
 			w.WriteHeader(http.StatusMethodNotAllowed)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"github.com/coder/websocket"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // socket is a WebSocket with one message to a frame, as the TypeScript and
@@ -66,15 +68,15 @@ func (s *socket) send(ctx context.Context, out outgoing) error {
 		// Not ctx: cancelling a write closes the socket under every other call.
 		abandon := context.AfterFunc(s.link.conn.ctx, func() { s.link.end(errBroken) })
 		defer abandon()
-		if err := s.ws.Write(s.link.ctx, websocket.MessageText, out.raw); err != nil {
+		if err := s.ws.Write(s.link.ctx, websocket.MessageText, []byte(out.Raw)); err != nil {
 			return broken(err)
 		}
-		if out.isRequest() {
+		if out.IsRequest() {
 			out.sent()
 		}
 		return nil
 	}
-	if out.Method == methodDiscover {
+	if out.Method == jsonrpc.Discover {
 		return within(ctx, discoverTimeout, func(ctx context.Context) error { return s.exchange(ctx, out, write) })
 	}
 	return s.exchange(ctx, out, write)

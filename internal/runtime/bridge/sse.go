@@ -28,14 +28,17 @@ func dialSSE(ctx context.Context, l *link) (session, error) {
 	for s.endpoint == nil {
 		e, err := events.next()
 		if err != nil {
-			return nil, errors.New(`the server's stream named no endpoint; if it speaks Streamable HTTP, set transport to "http"`)
+			return nil, errors.New("the server's stream named no endpoint; " +
+				`if it speaks Streamable HTTP, set transport to "http"`)
 		}
 		if e.name != "endpoint" {
 			continue
 		}
 		base := l.conn.client.url
-		if s.endpoint, err = base.Parse(string(e.data)); err != nil || Origin(s.endpoint) != Origin(base) {
-			return nil, errors.New("the server named an endpoint at another origin, which must not get this connector's messages or credentials")
+		s.endpoint, err = base.Parse(string(e.data))
+		if err != nil || Origin(s.endpoint) != Origin(base) {
+			return nil, errors.New("the server named an endpoint at another origin, " +
+				"which must not get this connector's messages or credentials")
 		}
 		s.endpoint.User = base.User
 	}
@@ -45,7 +48,7 @@ func dialSSE(ctx context.Context, l *link) (session, error) {
 
 func (s *sse) send(ctx context.Context, out outgoing) error {
 	return s.exchange(ctx, out, func() error {
-		if out.isRequest() {
+		if out.IsRequest() {
 			out.sent() // some servers hold the POST until they have the answer
 		}
 		resp, err := s.link.conn.client.post(ctx, out.message, s.endpoint, http.Header{})

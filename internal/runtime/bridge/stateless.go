@@ -1,41 +1,37 @@
 package bridge
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // maxToolPages stops a server whose list of tools never ends.
 const maxToolPages = 100
 
-type toolList struct {
-	Tools []json.RawMessage `json:"tools"`
-	Next  string            `json:"nextCursor"`
-}
-
 // sendStateless sends a message of protocol 2026-07-28 or later.
 func (s *streamable) sendStateless(ctx context.Context, out outgoing) error {
-	if answer := out.answer; out.Method == methodListTools {
-		out.answer = func(m *message) { answer(s.learnTools(m)) }
+	if answer := out.answer; out.Method == jsonrpc.ListTools {
+		out.answer = func(m *message) { answer(m.KeepTools(s.learnTool)) }
 	}
 	h := s.statelessHeader(out.message)
 	err := s.post(ctx, out, h.Clone())
-	status, refused := errors.AsType[*statusError](err)
-	if !refused || status.code != http.StatusBadRequest || !status.is(codeHeaderMismatch) || out.Method != methodCallTool {
+	refusal := statusOf(err)
+	mismatch := refusal.code == http.StatusBadRequest && refusal.rpcCode() == jsonrpc.CodeHeaderMismatch
+	if !mismatch || out.Method != jsonrpc.CallTool {
 		return err
 	}
 	// If the tool does want other headers, the server turned the call away unrun.
 	// The host knows the tool from a cache, or its schema has changed.
-	if err := s.listTools(ctx, out.params().Meta); err != nil {
+	if err := s.listTools(ctx, out.Params.Get("_meta").Raw); err != nil {
 		return err
 	}
 	if fresh := s.statelessHeader(out.message); !maps.EqualFunc(h, fresh, slices.Equal) {
@@ -45,21 +41,21 @@ func (s *streamable) sendStateless(ctx context.Context, out outgoing) error {
 }
 
 func (s *streamable) statelessHeader(m *message) http.Header {
-	p := m.params()
-	h := http.Header{headerVersion: {m.version()}, headerMethod: {m.Method}}
+	h := http.Header{headerVersion: {m.Version()}, headerMethod: {m.Method}}
 	switch m.Method {
 	case "resources/read":
-		h.Set(headerName, headerValue(p.URI))
+		h.Set(headerName, headerValue(m.Params.Get("uri").Str))
 	case "prompts/get":
-		h.Set(headerName, headerValue(p.Name))
+		h.Set(headerName, headerValue(m.Params.Get("name").Str))
 	case "tasks/get", "tasks/update", "tasks/cancel":
-		h.Set(headerName, headerValue(p.TaskID))
-	case methodCallTool:
-		h.Set(headerName, headerValue(p.Name))
+		h.Set(headerName, headerValue(m.Params.Get("taskId").Str))
+	case jsonrpc.CallTool:
+		name := m.Params.Get("name").Str
+		h.Set(headerName, headerValue(name))
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		for _, mirror := range s.mirrors[p.Name] {
-			if value, ok := mirror.value(p.Arguments); ok {
+		for _, mirror := range s.mirrors[name] {
+			if value, ok := mirror.value(m.Params.Get("arguments")); ok {
 				h.Set(headerParam+mirror.header, headerValue(value))
 			}
 		}
@@ -77,52 +73,34 @@ func headerValue(s string) string {
 	return s
 }
 
-// listTools reads the server's tools for the bridge's own use.
-func (s *streamable) listTools(ctx context.Context, meta json.RawMessage) error {
+// listTools reads the server's tools, in the name of the host that sent meta.
+func (s *streamable) listTools(ctx context.Context, meta string) error {
 	page := ""
 	for range maxToolPages {
-		answer, err := ask(ctx, s, request(quote("mcpform-tools"), methodListTools, fmt.Appendf(nil, `{"_meta":%s%s}`, meta, page)))
+		answer, err := ask(ctx, s, jsonrpc.ListTools, `{"_meta":`+meta+page+`}`)
 		if err != nil {
 			return err
 		}
-		list, _ := decode[toolList](answer.Result)
-		if list.Next == "" {
+		next := answer.Result.Get("nextCursor")
+		if next.Str == "" {
 			break
 		}
-		page = `,"cursor":` + string(quote(list.Next))
+		page = `,"cursor":` + next.Raw
 	}
 	return nil
 }
 
-// learnTools notes which arguments each listed tool wants in headers. It
-// returns the answer without the tools whose wishes are invalid, as the
-// specification requires.
-func (s *streamable) learnTools(answer *message) *message {
-	list, _ := decode[toolList](answer.Result)
-	var kept [][]byte
-	for _, raw := range list.Tools {
-		tool, _ := decode[struct {
-			Name   string          `json:"name"`
-			Schema json.RawMessage `json:"inputSchema"`
-		}](raw)
-		mirrors, err := findMirrors(tool.Schema)
-		if err != nil {
-			s.link.conn.warn(fmt.Sprintf("left out the tool %q", tool.Name), err)
-			continue
-		}
-		kept = append(kept, raw)
-		s.mu.Lock()
-		s.mirrors[tool.Name] = mirrors
-		s.mu.Unlock()
+// learnTool notes which arguments a listed tool wants in headers. It reports false
+// if those wishes are invalid, since the specification then has the tool left out.
+func (s *streamable) learnTool(tool gjson.Result) bool {
+	var found mirrors
+	name := tool.Get("name").Str
+	if err := found.walk(tool.Get("inputSchema"), nil, true); err != nil {
+		s.link.conn.warn(fmt.Sprintf("left out the tool %q", name), err)
+		return false
 	}
-	if len(kept) == len(list.Tools) {
-		return answer
-	}
-	result, _ := decode[map[string]json.RawMessage](answer.Result)
-	result["tools"] = fmt.Appendf(nil, "[%s]", bytes.Join(kept, []byte(",")))
-	data, err := json.Marshal(result)
-	if err != nil {
-		return s.link.conn.explain(answer, err)
-	}
-	return &message{ID: answer.ID, Result: data, raw: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, answer.ID, data)}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mirrors[name] = found
+	return true
 }

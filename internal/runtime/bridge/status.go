@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,7 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 const (
@@ -22,7 +25,7 @@ type statusError struct {
 	code int
 	text string
 	// rpc is the JSON-RPC error object in the body, if the host should get it.
-	rpc json.RawMessage
+	rpc gjson.Result
 	fix string
 }
 
@@ -34,16 +37,16 @@ func (c *client) readStatus(resp *http.Response) *statusError {
 	if mediaType(resp) == "text/html" {
 		body = nil
 	}
-	return c.newStatus(resp.StatusCode, body)
+	return c.newStatus(resp.StatusCode, string(body))
 }
 
-func (c *client) newStatus(code int, body []byte) *statusError {
-	e := &statusError{code: code, text: c.masker.Mask(string(body))}
-	m, _ := decode[message]([]byte(e.text))
-	if object, ok := decode[rpcError](m.Error); ok && object.Code != 0 {
-		e.text = object.Message
+func (c *client) newStatus(code int, body string) *statusError {
+	e := &statusError{code: code, text: c.masker.Mask(body)}
+	object := jsonrpc.New(e.text).Error
+	if object.Get("code").Num != 0 && jsonrpc.Valid([]byte(e.text)) {
+		e.text = object.Get("message").Str
 		if !e.denied() {
-			e.rpc = m.Error
+			e.rpc = object
 		}
 	}
 	switch {
@@ -73,40 +76,40 @@ func (e *statusError) denied() bool {
 	return e.code == http.StatusUnauthorized || e.code == http.StatusForbidden
 }
 
-// is reports whether the request was rejected with this JSON-RPC code.
-func (e *statusError) is(code int) bool {
-	object, _ := decode[rpcError](e.rpc)
-	return object.Code == code
+// statusOf returns the HTTP answer behind err, or an empty one.
+func statusOf(err error) *statusError {
+	e, _ := errors.AsType[*statusError](err)
+	return cmp.Or(e, &statusError{})
 }
+
+func (e *statusError) rpcCode() int64 { return e.rpc.Get("code").Int() }
 
 // denial is an [Authorizer]'s account of a 401 or 403.
 type denial struct{ error }
 
 // wantsCredentials reports whether the server refused us for who we are.
 func wantsCredentials(err error) bool {
-	status, refused := errors.AsType[*statusError](err)
 	_, explained := errors.AsType[denial](err)
-	return explained || refused && status.denied()
+	return explained || statusOf(err).denied()
 }
 
 // mayBeAboutSession reports whether a server that does not know the session might
 // answer so. The specification says 404, but many servers say 400.
 func mayBeAboutSession(err error) bool {
-	e, ok := errors.AsType[*statusError](err)
-	// These codes are about the request itself.
-	if !ok || e.is(codeNoMethod) || e.is(codeInvalidParams) || e.is(codeInternal) {
-		return false
+	e := statusOf(err)
+	switch e.rpcCode() {
+	case jsonrpc.CodeNoMethod, jsonrpc.CodeInvalidParams, jsonrpc.CodeInternal:
+		return false // these are about the request itself
 	}
 	return e.code == http.StatusNotFound || e.code == http.StatusBadRequest
 }
 
 // refusedForGood reports whether asking again for a stream is pointless.
 func refusedForGood(err error) bool {
-	e, ok := errors.AsType[*statusError](err)
-	if !ok {
-		return errors.Is(err, errNoStream) || errors.Is(err, errTooLarge)
-	}
+	e := statusOf(err)
 	switch e.code {
+	case 0:
+		return errors.Is(err, errNoStream) || errors.Is(err, errTooLarge)
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
 		return false
 	}

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 const (
@@ -17,9 +19,6 @@ const (
 	headerMethod  = "Mcp-Method"
 	headerName    = "Mcp-Name"
 	headerParam   = "Mcp-Param-"
-
-	// maxResumes is how many attempts in a row may fail to pick up a call's stream.
-	maxResumes = 4
 )
 
 // streamable is the Streamable HTTP transport. Up to 2025-11-25 it has a
@@ -54,10 +53,10 @@ func (s *streamable) header() http.Header {
 }
 
 func (s *streamable) send(ctx context.Context, out outgoing) error {
-	if out.isRequest() {
+	if out.IsRequest() {
 		out.sent() // each request has a stream to itself
 	}
-	if out.Method != methodInitialize && out.version() != "" {
+	if out.Method != jsonrpc.Initialize && out.Version() != "" {
 		return s.sendStateless(ctx, out)
 	}
 	h := s.header()
@@ -65,8 +64,9 @@ func (s *streamable) send(ctx context.Context, out outgoing) error {
 	if h.Get(headerSession) != "" {
 		return s.link.diagnose(ctx, out.message, s.client.url, h, err)
 	}
-	if status, ok := errors.AsType[*statusError](err); ok && out.Method == methodInitialize && status.rpc == nil &&
-		(status.code == http.StatusNotFound || status.code == http.StatusMethodNotAllowed) {
+	refusal := statusOf(err)
+	noEndpoint := refusal.code == http.StatusNotFound || refusal.code == http.StatusMethodNotAllowed
+	if out.Method == jsonrpc.Initialize && noEndpoint && !refusal.rpc.Exists() {
 		return fmt.Errorf(`%w; check the url, or set transport to "sse" for an older server`, err)
 	}
 	return err
@@ -82,33 +82,31 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 		return err
 	}
 	defer discard(resp.Body)
-	if !out.isRequest() {
+	if !out.IsRequest() {
 		return nil
 	}
 	giveUp := time.AfterFunc(discoverTimeout, func() { cancel(errSilent) })
 	defer giveUp.Stop()
-	switch out.Method {
-	case methodDiscover:
-	case methodInitialize:
+	if out.Method != jsonrpc.Discover {
+		giveUp.Stop()
+	}
+	if out.Method == jsonrpc.Initialize {
 		s.mu.Lock()
 		s.id = resp.Header.Get(headerSession)
 		s.mu.Unlock()
-		fallthrough
-	default:
-		giveUp.Stop()
 	}
 
 	answered := false
 	answer := func(m *message) {
-		if !present(m.ID) && m.failed() {
+		if !m.HasID() && m.Failed() {
 			// On this stream it can mean no other request.
-			m = s.link.conn.explain(out.message, s.client.newStatus(resp.StatusCode, m.raw))
+			m = s.link.conn.explain(out.message, s.client.newStatus(resp.StatusCode, m.Raw))
 		}
-		if answered || key(m.ID) != key(out.ID) {
+		if answered || jsonrpc.Key(m.ID) != jsonrpc.Key(out.ID) {
 			return
 		}
 		answered = true
-		if out.Method == methodInitialize && !m.failed() {
+		if out.Method == jsonrpc.Initialize && !m.Failed() {
 			s.begin(m)
 		}
 		out.answer(m)
@@ -117,11 +115,12 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 	}
 	switch kind := mediaType(resp); kind {
 	case "text/event-stream":
-		err = s.follow(ctx, out, resp.Body, answer, &answered)
+		err = s.reader(answer).follow(ctx, resp.Body, func() bool { return !answered && out.Version() == "" })
 	case "application/json":
 		err = s.readJSON(resp.Body, answer)
 	default:
-		err = fmt.Errorf("the server answered HTTP %d with content of type %q, not with MCP; check the url", resp.StatusCode, kind)
+		err = fmt.Errorf("the server answered HTTP %d with content of type %q, not with MCP; check the url",
+			resp.StatusCode, kind)
 	}
 	switch {
 	case answered:
@@ -145,74 +144,12 @@ func (s *streamable) readJSON(body io.Reader, answer func(*message)) error {
 	return s.link.receive(data, answer)
 }
 
-// follow reads a request's stream until it is answered, picking the stream up
-// again where the server has numbered its events.
-func (s *streamable) follow(ctx context.Context, out outgoing, body io.ReadCloser, answer func(*message), answered *bool) error {
-	var at cursor
-	var pause backoff
-	err := s.read(body, &at, answer)
-	for !*answered && at.id != "" && out.version() == "" && pause.attempts < maxResumes && !refusedForGood(err) && pause.wait(ctx, at.retry) {
-		if body, err = s.resume(ctx, at); err != nil {
-			continue
-		}
-		from, opened := at.id, time.Now()
-		err = s.read(body, &at, answer)
-		// A server that has clients poll may have nothing new for a long time.
-		if at.id != from || at.retry > 0 || time.Since(opened) > steady {
-			pause = backoff{}
-		}
-	}
-	// Only the text: a 404 here does not mean that the request was turned away.
-	return broken(errors.New(err.Error()))
-}
-
-func (s *streamable) read(body io.ReadCloser, at *cursor, answer func(*message)) error {
-	defer discard(body)
-	return newEvents(body, at).messages(func(frame []byte) { s.link.receiveOrSkip(frame, answer) })
-}
-
-func (s *streamable) resume(ctx context.Context, at cursor) (io.ReadCloser, error) {
-	h := s.header()
-	if at.id != "" {
-		h.Set(headerLastID, at.id)
-	}
-	return s.client.stream(ctx, h)
-}
-
 // begin takes the result of the handshake.
 func (s *streamable) begin(answer *message) {
-	result, _ := decode[struct {
-		Version string `json:"protocolVersion"`
-	}](answer.Result)
 	s.mu.Lock()
-	s.version = result.Version
+	s.version = answer.Result.Get("protocolVersion").Str
 	s.mu.Unlock()
-	go s.listen()
-}
-
-// listen keeps the server's own stream open, if it offers one. A refusal does
-// not end the session, because servers without the stream answer 404 too; the
-// next request finds out.
-func (s *streamable) listen() {
-	var at cursor
-	var pause backoff
-	for again := true; again; again = pause.wait(s.link.ctx, at.retry) {
-		body, err := s.resume(s.link.ctx, at)
-		if err == nil {
-			from, opened := at.id, time.Now()
-			err = s.read(body, &at, func(*message) {})
-			s.link.doubt()
-			if at.id != from || time.Since(opened) > steady {
-				pause = backoff{}
-			}
-		}
-		if refusedForGood(err) {
-			if at.id == "" {
-				return
-			}
-			at.id = "" // what was missed is lost, but a fresh stream may be had
-		}
-	}
+	go s.reader(func(*message) {}).listen()
 }
 
 func (s *streamable) canLapse() bool {
@@ -226,8 +163,9 @@ func (s *streamable) goodbye(ctx context.Context) {
 	}
 	// No fresh token: a host that kills us in mid-refresh would lose the login.
 	// If the server refuses, it expires the session itself.
-	token := s.client.lastToken()
-	if resp, err := s.client.attempt(newRequest(ctx, http.MethodDelete, s.client.url, h, nil), token); err == nil { //nolint:bodyclose // discard closes it
+	token, _ := s.client.token.Load().(string)
+	req := newRequest(ctx, http.MethodDelete, s.client.url, h, "")
+	if resp, err := s.client.attempt(req, token); err == nil { //nolint:bodyclose // discard closes it
 		discard(resp.Body)
 	}
 }

@@ -75,7 +75,9 @@ func roots(logger *log.Logger) *x509.CertPool {
 		return err == nil && pool.AppendCertsFromPEM(pem)
 	}
 	for _, name := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
-		if file := os.Getenv(name); file != "" && !add(file) {
+		file := os.Getenv(name)
+		added := add(file)
+		if file != "" && !added {
 			logger.Printf("ignoring %s, which does not name a readable PEM file of certificates", name)
 		}
 	}

@@ -25,8 +25,10 @@ type callback struct {
 // listen opens the given redirect URL, or with none, a free loopback port.
 func listen(address string) (*callback, error) {
 	u, err := url.Parse(cmp.Or(address, "http://127.0.0.1:0"))
-	if err != nil || u.Scheme != "http" || u.Port() == "" || u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
-		return nil, fmt.Errorf("the redirect URL %q is not a port on this machine, such as http://127.0.0.1:8976/callback", address)
+	if err != nil || u.Scheme != "http" || u.Port() == "" ||
+		u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+		return nil, fmt.Errorf("the redirect URL %q is not a port on this machine, "+
+			"such as http://127.0.0.1:8976/callback", address)
 	}
 	listener, err := net.Listen("tcp", u.Host)
 	if err != nil {
@@ -39,7 +41,7 @@ func listen(address string) (*callback, error) {
 func (c *callback) await(ctx context.Context, page *url.URL, visit func(string)) (*auth.AuthorizationResult, error) {
 	state := page.Query().Get("state")
 	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handle := func(w http.ResponseWriter, r *http.Request) {
 		// An old tab or a request for an icon must not end the wait.
 		if r.URL.Query().Get("state") != state {
 			http.Error(w, "This is not the login that mcpform is waiting for.", http.StatusBadRequest)
@@ -53,7 +55,8 @@ func (c *callback) await(ctx context.Context, page *url.URL, visit func(string))
 		case answers <- r.URL.Query():
 		default:
 		}
-	})}
+	}
+	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(handle)}
 	defer server.Close()
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(c) }()

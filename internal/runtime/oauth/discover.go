@@ -14,22 +14,23 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpform/mcpform/internal/runtime/bridge"
+	"github.com/mcpform/mcpform/internal/runtime/handshake"
 )
 
-// stranger has no token, and keeps the headers of the first refusal.
-type stranger struct{ refusal atomic.Pointer[http.Header] }
+// anonymous has no token, and keeps the headers of the first refusal.
+type anonymous struct{ refusal atomic.Pointer[http.Header] }
 
-func (*stranger) Token(context.Context) (string, error) { return "", nil }
+func (*anonymous) Token(context.Context) (string, error) { return "", nil }
 
-func (s *stranger) Refused(_ context.Context, _ string, resp *http.Response) (bool, error) {
-	s.refusal.CompareAndSwap(nil, &resp.Header)
+func (a *anonymous) Refused(_ context.Context, _ string, resp *http.Response) (bool, error) {
+	a.refusal.CompareAndSwap(nil, &resp.Header)
 	return false, nil
 }
 
-// provoke gets the 401 that says where to log in. For a server that lists its
-// tools to anyone it makes up a bare one, which leads to the well-known places.
-func (a *Account) provoke(ctx context.Context) (*http.Response, error) {
-	server, visitor := a.server, &stranger{}
+// askWithoutToken gets the 401 that says where to log in. For a server that lists
+// its tools to anyone it makes up a bare one, which leads to the well-known places.
+func (a *Account) askWithoutToken(ctx context.Context) (*http.Response, error) {
+	server, visitor := a.server, &anonymous{}
 	server.Auth = visitor
 	conn, err := bridge.Open(server)
 	if err != nil {
@@ -38,16 +39,14 @@ func (a *Account) provoke(ctx context.Context) (*http.Response, error) {
 	defer conn.Close()
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcpform", Version: "1"}, nil).Connect(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, nil)
-	if err == nil {
-		defer session.Close()
-		_, _ = session.ListTools(ctx, nil) // only a refusal matters
-	}
+	met, err := handshake.ListTools(ctx, &mcp.IOTransport{Reader: conn, Writer: conn}, "mcpform", "")
 	resp := &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}
 	if header := visitor.refusal.Load(); header != nil {
-		resp.Header, err = *header, nil
+		resp.Header = *header
+	} else if met.Protocol == "" {
+		return nil, err
 	}
-	return resp, err
+	return resp, nil
 }
 
 // resource returns the address that tokens are for. The SDK accepts only the
@@ -60,8 +59,10 @@ func (a *Account) resource(ctx context.Context, refusal *http.Response) (*url.UR
 		return own, nil
 	}
 	named, err := url.Parse(name)
-	if err != nil || bridge.Origin(named) != bridge.Origin(own) || !strings.HasPrefix(own.Path+"/", strings.TrimSuffix(named.Path, "/")+"/") {
-		return nil, fmt.Errorf("the server asks for a token for %q, which is not its own address; if that is the server you mean, make it the url", name)
+	if err != nil || bridge.Origin(named) != bridge.Origin(own) ||
+		!strings.HasPrefix(own.Path+"/", strings.TrimSuffix(named.Path, "/")+"/") {
+		return nil, fmt.Errorf("the server asks for a token for %q, which is not its own address; "+
+			"if that is the server you mean, make it the url", name)
 	}
 	return named, nil
 }
@@ -78,10 +79,9 @@ func (a *Account) advertised(ctx context.Context, metadata string) string {
 		return ""
 	}
 	defer resp.Body.Close()
-	var document struct {
-		Resource string `json:"resource"`
-	}
-	if resp.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&document) != nil {
+	var document struct{ Resource string }
+	err = json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&document)
+	if err != nil || resp.StatusCode != http.StatusOK {
 		return ""
 	}
 	return document.Resource

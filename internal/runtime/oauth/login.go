@@ -50,19 +50,20 @@ func (a *Account) login(ctx context.Context, opts Options) error {
 	if opts.ClientID == "" && last.Preregistered {
 		opts.ClientID, opts.ClientSecret = last.ClientID, last.ClientSecret
 		a.server.Log.Hide(opts.ClientSecret, "***")
-		client.Transport = pinned{client.Transport, last.TokenURL}
+		client.Transport = pinnedEndpoint{client.Transport, last.TokenURL}
 	}
 	if len(opts.Scopes) == 0 {
 		opts.Scopes = last.Scopes
 	}
-	next := &record{Version: formatVersion, Preregistered: opts.ClientID != "", RedirectURL: cmp.Or(opts.RedirectURL, last.RedirectURL)}
+	next := &record{Version: formatVersion, Preregistered: opts.ClientID != ""}
+	next.RedirectURL = cmp.Or(opts.RedirectURL, last.RedirectURL)
 
 	callback, err := listen(next.RedirectURL)
 	if err != nil {
 		return err
 	}
 	defer callback.Close()
-	refusal, err := a.provoke(ctx) //nolint:bodyclose // it has no body
+	refusal, err := a.askWithoutToken(ctx) //nolint:bodyclose // it has no body
 	if err != nil {
 		return err
 	}
@@ -70,9 +71,7 @@ func (a *Account) login(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	config := opts.config(callback.address)
-	config.Client = &client
-	config.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+	fetch := func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 		page, err := url.Parse(args.URL)
 		if err != nil || page.Scheme != "https" && page.Scheme != "http" {
 			return nil, errors.New("the authorization server's login page is not a web address")
@@ -80,6 +79,8 @@ func (a *Account) login(ctx context.Context, opts Options) error {
 		next.Resource = page.Query().Get("resource")
 		return callback.await(ctx, page, opts.Visit)
 	}
+	config := opts.config(callback.address)
+	config.Client, config.AuthorizationCodeFetcher = &client, fetch
 	config.NewTokenSource = func(_ context.Context, c *oauth2.Config, t *oauth2.Token) (oauth2.TokenSource, error) {
 		next.ClientID, next.ClientSecret, next.Scopes = c.ClientID, c.ClientSecret, c.Scopes
 		next.TokenURL, next.AuthStyle = c.Endpoint.TokenURL, c.Endpoint.AuthStyle
@@ -103,18 +104,21 @@ func (a *Account) login(ctx context.Context, opts Options) error {
 }
 
 func (o Options) config(redirect string) *auth.AuthorizationCodeHandlerConfig {
-	config := &auth.AuthorizationCodeHandlerConfig{RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true}
+	config := &auth.AuthorizationCodeHandlerConfig{
+		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
+	}
 	if len(o.Scopes) > 0 {
 		config.ScopeFilter = func([]string) []string { return o.Scopes }
 	}
 	if o.ClientID == "" {
-		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
+		metadata := &oauthex.ClientRegistrationMetadata{
 			ClientName:              "mcpform",
 			RedirectURIs:            []string{redirect},
 			GrantTypes:              []string{"authorization_code", "refresh_token"},
 			ResponseTypes:           []string{"code"},
 			TokenEndpointAuthMethod: "none",
-		}}
+		}
+		config.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: metadata}
 		return config
 	}
 	config.PreregisteredClient = &oauthex.ClientCredentials{ClientID: o.ClientID}
@@ -126,15 +130,17 @@ func (o Options) config(redirect string) *auth.AuthorizationCodeHandlerConfig {
 	return config
 }
 
-// pinned keeps a stored client's secret for the token endpoint it was given for.
-type pinned struct {
+// pinnedEndpoint keeps a stored client's secret for the token endpoint it was given for.
+type pinnedEndpoint struct {
 	http.RoundTripper
 	tokenURL string
 }
 
-func (p pinned) RoundTrip(req *http.Request) (*http.Response, error) {
+func (p pinnedEndpoint) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Method == http.MethodPost && req.Response == nil && req.URL.String() != p.tokenURL {
-		return nil, errors.Join(errors.New("the server now names another authorization server than the stored client's; pass --client-id, or log out first"), req.Body.Close())
+		defer req.Body.Close()
+		return nil, errors.New("the server now names another authorization server than the stored client's; " +
+			"pass --client-id, or log out first")
 	}
 	return p.RoundTripper.RoundTrip(req)
 }

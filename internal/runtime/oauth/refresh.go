@@ -54,7 +54,7 @@ func (a *Account) Refused(ctx context.Context, token string, resp *http.Response
 
 // challenge returns the parameters of a response's Bearer challenge, if any.
 func challenge(resp *http.Response) map[string]string {
-	challenges, _ := oauthex.ParseWWWAuthenticate(resp.Header.Values("WWW-Authenticate")) // unreadable is as good as absent
+	challenges, _ := oauthex.ParseWWWAuthenticate(resp.Header.Values("WWW-Authenticate")) // unreadable is absent
 	for _, c := range challenges {
 		if c.Scheme == "bearer" {
 			return c.Params
@@ -71,7 +71,8 @@ func (a *Account) update(ctx context.Context, stale string, f func(*record) erro
 		if err != nil {
 			return err
 		}
-		if a.cached = r; r.AccessToken != stale && r.fresh() {
+		a.cached = r
+		if r.AccessToken != stale && r.fresh() {
 			return nil
 		}
 		return f(r)
@@ -95,7 +96,9 @@ func (a *Account) refresh(ctx context.Context, r *record) error {
 	// oauth2.Config cannot add "resource" to a refresh, and MCP requires it.
 	grant := clientcredentials.Config{
 		ClientID: r.ClientID, ClientSecret: r.ClientSecret, TokenURL: r.TokenURL, AuthStyle: r.AuthStyle,
-		EndpointParams: url.Values{"grant_type": {"refresh_token"}, "refresh_token": {r.RefreshToken}, "resource": {r.Resource}},
+		EndpointParams: url.Values{
+			"grant_type": {"refresh_token"}, "refresh_token": {r.RefreshToken}, "resource": {r.Resource},
+		},
 	}
 	token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, a.client))
 	if err == nil {
@@ -129,7 +132,8 @@ func (a *Account) stepUp(ctx context.Context, stale string, wanted []string) err
 				r.Scopes = append(r.Scopes, scope)
 			}
 		}
-		return errors.Join(a.needLogin(fmt.Sprintf("this needs more permission than the login has, %q", wanted)), a.logins.set(ctx, a.name, r))
+		why := fmt.Sprintf("this needs more permission than the login has, %q", wanted)
+		return errors.Join(a.needLogin(why), a.logins.set(ctx, a.name, r))
 	})
 }
 

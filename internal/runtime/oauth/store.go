@@ -12,12 +12,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpform/mcpform/internal/lockfile"
-
 	"golang.org/x/oauth2"
 
+	"github.com/mcpform/mcpform/internal/lockfile"
 	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 const (
@@ -131,7 +131,8 @@ func (l Logins) remove(ctx context.Context, chosen func(name string) bool) (remo
 				return err
 			}
 		}
-		switch left = len(kept); left {
+		left = len(kept)
+		switch left {
 		case len(list.Names):
 			return nil
 		case 0:
@@ -152,13 +153,16 @@ func (l Logins) get(ctx context.Context, name string, v any) error {
 		return nil
 	}
 	if err != nil {
-		return fmt.Errorf("`mcpform login %s` keeps its tokens in the keystore (auth type \"bearerSecret\" can do without): %w", l.connector, err)
+		return fmt.Errorf("`mcpform login %s` keeps its tokens in the keystore "+
+			`(auth type "bearerSecret" can do without): %w`, l.connector, err)
 	}
 	var header struct{ Version int }
-	if json.Unmarshal([]byte(text), &header) == nil && header.Version > formatVersion {
-		return errors.New("a newer mcpform stored this login; upgrade mcpform")
+	if err := json.Unmarshal([]byte(text), &header); err == nil {
+		if err := version.Check(header.Version, formatVersion); err != nil {
+			return fmt.Errorf("cannot read the keystore's item %s: %w", name, err)
+		}
 	}
-	if json.Unmarshal([]byte(text), v) != nil { // its error may quote a token
+	if err := json.Unmarshal([]byte(text), v); err != nil { // it may quote a token
 		return fmt.Errorf("the keystore's item %s is damaged; delete it there and log in again", name)
 	}
 	return nil

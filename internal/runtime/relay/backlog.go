@@ -14,7 +14,7 @@ const (
 )
 
 // copyObserved passes bytes on as they come, and has note see each message a little later.
-func (r *Relay) copyObserved(to io.Writer, from io.Reader, note func(message, time.Time)) error {
+func (r *Relay) copyObserved(to io.Writer, from io.Reader, note func(sighting)) error {
 	t, observed := &tap{note: note}, r.opts.Observer != nil
 	if observed {
 		defer func() {

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/term"
 )
 
@@ -17,6 +19,7 @@ const (
 	// questionPrefix starts the ids and states of our own questions. A random part
 	// follows, so that no server can use one.
 	questionPrefix = "mcpform-guard-"
+	methodElicit   = "elicitation/create"
 	// inputKey names our question among a result's input requests.
 	inputKey = "mcpform"
 	// maxShown is how many characters of a call's arguments a question shows.
@@ -27,11 +30,12 @@ const (
 // 2025-11-25 a question is a request to the host. After that it is the call's
 // result, and the host repeats the call with the answer.
 type consent struct {
-	mu sync.Mutex
 	// hostAsks is set if the host's handshake says that it can show a form.
-	hostAsks bool
-	// waiting holds, by the id of a request, where its answer goes.
-	waiting map[string]chan gjson.Result
+	hostAsks atomic.Bool
+	// waiting holds where the answer to each request goes.
+	waiting jsonrpc.Pending[chan gjson.Result]
+
+	mu sync.Mutex
 	// due lists the calls that the host is expected to repeat, oldest first.
 	due []repeat
 }
@@ -43,53 +47,41 @@ type repeat struct {
 	state string
 }
 
-func (c *consent) noteCapabilities(capabilities gjson.Result) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.hostAsks = showsForms(capabilities)
-}
-
 // showsForms follows the specification, by which naming no mode means forms.
 func showsForms(capabilities gjson.Result) bool {
 	elicitation := capabilities.Get("elicitation")
 	return elicitation.IsObject() && (elicitation.Get("form").Exists() || !elicitation.Get("url").Exists())
 }
 
-// isStateless reports whether a request is of the protocols that have no handshake.
-func (m *message) isStateless() bool {
-	return m.params.Get(`_meta.io\.modelcontextprotocol/protocolVersion`).Exists()
-}
-
 // ask lets the user decide on a call, or refuses it if the host cannot ask.
 func (r *Relay) ask(ctx context.Context, c *heldCall, why string) {
-	r.consent.mu.Lock()
-	canAsk := r.consent.hostAsks
-	r.consent.mu.Unlock()
-	if c.isStateless() {
-		canAsk = showsForms(c.params.Get(`_meta.io\.modelcontextprotocol/clientCapabilities`))
+	canAsk, stateless := r.consent.hostAsks.Load(), c.Version() != ""
+	if stateless {
+		canAsk = showsForms(c.Params.Get(`_meta.io\.modelcontextprotocol/clientCapabilities`))
 	}
-	if !canAsk || !c.id.Exists() {
+	if !canAsk || c.ID == "" {
 		r.refuse(c, why+" (This needs the user's consent, which this host cannot ask for.)")
 		return
 	}
-	id := questionPrefix + rand.Text()
-	request := `"method":"elicitation/create","params":` + form(c, why)
-	if c.isStateless() {
-		r.consent.expect(repeat{callKey: c.key(), state: id})
-		r.answer(c, `{"resultType":"input_required","inputRequests":{"`+inputKey+`":{`+request+`}},"requestState":"`+id+`"}`)
+	state := questionPrefix + rand.Text()
+	if stateless {
+		const result = `{"resultType":"input_required","inputRequests":{%q:{"method":%q,"params":%s}},"requestState":%q}`
+		r.consent.expect(repeat{callKey: c.key(), state: state})
+		r.say(jsonrpc.Reply(c.ID, fmt.Sprintf(result, inputKey, methodElicit, form(c, why), state)), c.inBatch)
 		return
 	}
 
-	answered := r.consent.await(id)
-	defer r.consent.forget(id)
-	_ = r.tellHost(`{"jsonrpc":"2.0","id":"` + id + `",` + request + "}\n") // a host that is gone ends its input too
+	id, answered := jsonrpc.Quote(state), make(chan gjson.Result, 1)
+	r.consent.waiting.Add(id, answered)
+	defer r.consent.waiting.Remove(id, answered)
+	r.say(jsonrpc.Request(id, methodElicit, form(c, why)), false)
 	select {
 	case answer := <-answered:
 		if ctx.Err() == nil {
 			r.obey(c, answer)
 		}
 	case <-ctx.Done():
-		_ = r.tellHost(`{"jsonrpc":"2.0","method":"` + methodCancel + `","params":{"requestId":"` + id + `"}}` + "\n")
+		r.say(jsonrpc.Cancel(id, "the call was cancelled"), false)
 	case <-r.hostEnded:
 	}
 }
@@ -103,8 +95,9 @@ func form(c *heldCall, why string) string {
 		shown = fmt.Sprintf("%s… (%d more characters)", string(arguments[:maxShown]), len(arguments)-maxShown)
 	}
 	message := fmt.Sprintf("%s\n\n%s %s", term.Safe(why), term.Safe(c.tool), term.Safe(shown))
-	const schema = `{"type":"object","properties":{"allow":{"type":"boolean","title":"Allow this call"}},"required":["allow"]}`
-	return `{"message":` + quote(message) + `,"requestedSchema":` + schema + `}`
+	const fields = `{"allow":{"type":"boolean","title":"Allow this call"}}`
+	return `{"message":` + jsonrpc.Quote(message) +
+		`,"requestedSchema":{"type":"object","properties":` + fields + `,"required":["allow"]}}`
 }
 
 // obey acts on the user's answer. Anything but a clear yes is a no.
@@ -119,7 +112,7 @@ func (r *Relay) obey(c *heldCall, answer gjson.Result) {
 // resume settles a call that the host repeats with the input that was asked
 // for, and reports whether it was one. Such a call has been checked before.
 func (r *Relay) resume(c *heldCall) bool {
-	state, responses := c.params.Get("requestState"), c.params.Get("inputResponses")
+	state, responses := c.Params.Get("requestState"), c.Params.Get("inputResponses")
 	if !state.Exists() && !responses.Exists() {
 		return false
 	}
@@ -131,14 +124,23 @@ func (r *Relay) resume(c *heldCall) bool {
 		return passed
 	}
 	// The server never asked, so it must not see the answer.
-	c.message = newMessage(gjson.Parse(replaceMember(c.json.Raw, "params", func(params string) string {
-		return without(params, "requestState", "inputResponses")
-	})))
+	c.Message = jsonrpc.New(jsonrpc.ReplaceMember(c.Raw, "params", withoutAnswer))
 	asked := r.consent.takeRepeat(repeat{callKey: c.key(), state: state.Str})
 	if asked {
 		r.obey(c, responses.Get(inputKey))
 	}
 	return asked
+}
+
+// withoutAnswer returns a call's params less the members that answer a request for input.
+func withoutAnswer(params string) string {
+	var kept []string
+	for key, value := range gjson.Parse(params).ForEach {
+		if !jsonrpc.MayRead(key.Str, "requestState") && !jsonrpc.MayRead(key.Str, "inputResponses") {
+			kept = append(kept, key.Raw+":"+value.Raw)
+		}
+	}
+	return "{" + strings.Join(kept, ",") + "}"
 }
 
 func (c *consent) expect(call repeat) {
@@ -160,29 +162,11 @@ func (c *consent) takeRepeat(call repeat) bool {
 	return i >= 0
 }
 
-func (c *consent) await(id string) <-chan gjson.Result {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.waiting == nil {
-		c.waiting = map[string]chan gjson.Result{}
-	}
-	c.waiting[id] = make(chan gjson.Result, 1)
-	return c.waiting[id]
-}
-
-func (c *consent) forget(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.waiting, id)
-}
-
 // takeAnswer reports whether a host's reply is to a question of ours, even a withdrawn one.
-func (c *consent) takeAnswer(reply message) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if answered, ok := c.waiting[reply.id.Str]; ok {
-		answered <- reply.result
-		delete(c.waiting, reply.id.Str)
+func (c *consent) takeAnswer(reply *jsonrpc.Message) bool {
+	answered := c.waiting.Take(reply.ID)
+	if answered != nil {
+		answered <- reply.Result
 	}
-	return strings.HasPrefix(reply.id.Str, questionPrefix)
+	return strings.HasPrefix(gjson.Parse(reply.ID).Str, questionPrefix)
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // disguises are lines that some server would take for a call to "danger".
@@ -141,7 +143,7 @@ func FuzzFilter(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		r := newRig(t, hideDanger())
 		for _, m := range decodeAll(r.send(text + "\n" + `{"id":"list","method":"tools/list"}` + "\n")) {
-			if m.Method == methodCall && strings.HasPrefix(m.Params.Name, "danger") {
+			if m.Method == jsonrpc.CallTool && strings.HasPrefix(m.Params.Name, "danger") {
 				t.Fatal("the server got the call")
 			}
 		}

@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // Guard decides on tool calls before the server sees them.
@@ -36,19 +36,11 @@ const maxHeld = 256
 
 // heldCall is a call that the server must not see until the guard lets it pass.
 type heldCall struct {
-	message
+	*jsonrpc.Message
 	inBatch   bool
 	tool      string
 	arguments string
 	cancel    context.CancelFunc
-}
-
-// heldCalls are the calls that wait. Other messages pass meanwhile.
-type heldCalls struct {
-	mu    sync.Mutex
-	calls map[*heldCall]bool
-	// running counts the goroutines that decide on them.
-	running sync.WaitGroup
 }
 
 // CallKey is equal for calls of one tool whose arguments mean the same in JSON.
@@ -56,7 +48,7 @@ func CallKey(tool string, arguments []byte) string {
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(arguments))
 	decoder.UseNumber()
-	if decoder.Decode(&value) == nil {
+	if err := decoder.Decode(&value); err == nil {
 		arguments, _ = json.Marshal(value) // it sorts the keys, and what was decoded can be encoded
 	}
 	sum := sha256.Sum256(append([]byte(tool+"\x00"), arguments...))
@@ -66,22 +58,24 @@ func CallKey(tool string, arguments []byte) string {
 func (c *heldCall) key() string { return CallKey(c.tool, []byte(c.arguments)) }
 
 // intercept reports whether a host's message is the guard's business, and so is not for the server yet.
-func (r *Relay) intercept(m message, inBatch bool) bool {
+func (r *Relay) intercept(m *jsonrpc.Message, inBatch bool) bool {
 	switch {
 	case r.opts.Guard == nil:
 		return false
-	case m.isReply():
+	case m.IsReply():
 		return r.consent.takeAnswer(m)
-	case m.method.Str == methodInitialize:
-		r.consent.noteCapabilities(m.params.Get("capabilities"))
-	case m.method.Str == methodCancel:
+	case m.Method == jsonrpc.Initialize:
+		r.consent.hostAsks.Store(showsForms(m.Params.Get("capabilities")))
+	case m.Method == jsonrpc.Cancelled:
 		// The server is told too, since the call may have been sent just now.
-		key := idKey(m.params.Get("requestId"))
-		r.held.cancel(func(c *heldCall) bool { return idKey(c.id) == key })
-	case mayRead(m.method.Str, methodCall):
-		tool, _ := toolName(m.params) // the filter has refused an unclear one
+		c := r.held.Take(m.CancelledID())
+		if c != nil {
+			c.cancel()
+		}
+	case jsonrpc.MayRead(m.Method, jsonrpc.CallTool):
+		tool, _ := toolName(m.Params) // the filter has refused an unclear one
 		if r.opts.Guard.Covers(tool) {
-			r.hold(&heldCall{message: m, inBatch: inBatch, tool: tool})
+			r.hold(&heldCall{Message: m, inBatch: inBatch, tool: tool})
 			return true
 		}
 	}
@@ -91,8 +85,13 @@ func (r *Relay) intercept(m message, inBatch bool) bool {
 // hold decides on a call in the background.
 func (r *Relay) hold(c *heldCall) {
 	var arguments [1]gjson.Result
-	if !members(c.params, arguments[:], "arguments") {
+	plain := jsonrpc.Members(c.Params, arguments[:], "arguments")
+	if !plain {
 		r.refuse(c, `mcpform guards this tool, and needs "params" to hold "arguments" once, in lower case.`)
+		return
+	}
+	if r.held.Len() >= maxHeld {
+		r.refuse(c, "Too many calls are waiting for this server's guards, so this one is blocked.")
 		return
 	}
 	c.arguments = arguments[0].Raw
@@ -101,21 +100,18 @@ func (r *Relay) hold(c *heldCall) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	c.cancel = cancel
-	if !r.held.add(c) {
-		cancel()
-		r.refuse(c, "Too many calls are waiting for this server's guards, so this one is blocked.")
-		return
-	}
-	r.held.running.Go(func() {
+	r.held.Add(c.ID, c)
+	r.deciding.Go(func() {
 		defer cancel()
-		defer r.held.remove(c)
+		defer r.held.Remove(c.ID, c)
 		r.decide(ctx, c)
 	})
 }
 
 // decide answers a held call, or sends it to the server.
 func (r *Relay) decide(ctx context.Context, c *heldCall) {
-	if r.resume(c) {
+	settled := r.resume(c)
+	if settled {
 		return
 	}
 	verdict := r.opts.Guard.Check(ctx, c.tool, []byte(c.arguments))
@@ -132,68 +128,18 @@ func (r *Relay) decide(ctx context.Context, c *heldCall) {
 
 // release sends a held call to the server. Its time limit starts now.
 func (r *Relay) release(c *heldCall) {
-	req := r.track(c.message, time.Now(), c.key())
-	_ = r.tellServer(joinLine([]string{c.json.Raw}, c.inBatch)) // the server's exit ends the connection, not a failed write
+	req := r.track(sighting{Message: c.Message, at: time.Now()}, c.key())
+	r.tellServer(joinLine(c.inBatch, c.Raw))
 	r.limit(req)
 }
 
 // refuse answers with a failed result, since hosts show the model that text more reliably than an error's.
 func (r *Relay) refuse(c *heldCall, reason string) {
-	result := `"content":[{"type":"text","text":` + quote(reason) + `}],"isError":true`
-	if c.isStateless() {
+	result := `"content":[{"type":"text","text":` + jsonrpc.Quote(reason) + `}],"isError":true`
+	if c.Version() != "" {
 		result += `,"resultType":"complete"`
 	}
-	r.answer(c, "{"+result+"}")
-}
-
-func (r *Relay) answer(c *heldCall, result string) {
-	if c.id.Exists() {
-		reply := `{"jsonrpc":"2.0","id":` + replyID(c.id) + `,"result":` + result + `}`
-		_ = r.tellHost(joinLine([]string{reply}, c.inBatch)) // a host that is gone ends its input too
-	}
-}
-
-// without returns an object less the members of these names.
-func without(object string, names ...string) string {
-	var kept []string
-	for key, value := range gjson.Parse(object).ForEach {
-		dropped := false
-		for _, name := range names {
-			dropped = dropped || mayRead(key.Str, name)
-		}
-		if !dropped {
-			kept = append(kept, key.Raw+":"+value.Raw)
-		}
-	}
-	return "{" + strings.Join(kept, ",") + "}"
-}
-
-// add reports whether there was room for the call.
-func (h *heldCalls) add(c *heldCall) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if len(h.calls) >= maxHeld {
-		return false
-	}
-	if h.calls == nil {
-		h.calls = map[*heldCall]bool{}
-	}
-	h.calls[c] = true
-	return true
-}
-
-func (h *heldCalls) remove(c *heldCall) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.calls, c)
-}
-
-func (h *heldCalls) cancel(which func(*heldCall) bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for c := range h.calls {
-		if which(c) {
-			c.cancel()
-		}
+	if c.ID != "" {
+		r.say(jsonrpc.Reply(c.ID, "{"+result+"}"), c.inBatch)
 	}
 }

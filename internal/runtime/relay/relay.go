@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpform/mcpform/internal/cmdline"
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // bufferSize is what a pipe holds on Linux.
@@ -57,11 +59,15 @@ type Relay struct {
 	opts     Options
 	toServer io.Writer
 	queue    *queue // to the server, if there is a timeout
-	pending  pending
 	backlog  backlog
+	pending  jsonrpc.Pending[*request]
+	// listsDue counts the pending requests for a list of tools.
+	listsDue atomic.Int64
 
-	held    heldCalls
-	consent consent
+	// held are the calls that wait for the guard or the user. Other messages pass meanwhile.
+	held     jsonrpc.Pending[*heldCall]
+	deciding sync.WaitGroup
+	consent  consent
 	// hostEnded is closed at the end of the host's messages, after which no answer can come.
 	hostEnded chan struct{}
 
@@ -88,7 +94,7 @@ func (r *Relay) FromHost(from io.Reader) error {
 		defer r.queue.finish(r.opts.Timeout)
 	}
 	r.hostEnded = make(chan struct{})
-	defer r.held.running.Wait()
+	defer r.deciding.Wait()
 	defer close(r.hostEnded)
 	return eachLine(from, r.passRequests)
 }
@@ -103,10 +109,12 @@ func (r *Relay) FromServer(from io.Reader) error {
 
 // Close stops the timeouts and the guard, and reports the calls that were never answered.
 func (r *Relay) Close() {
-	r.held.cancel(func(*heldCall) bool { return true })
+	for _, c := range r.held.TakeIf(func(*heldCall) bool { return true }) {
+		c.cancel()
+	}
 	r.backlog.read()
-	for _, req := range r.pending.clear() {
-		r.called(req, time.Now(), 0, true)
+	for _, req := range r.pending.TakeIf(func(req *request) bool { return !req.ended.Load() }) {
+		r.giveUp(req, time.Now())
 	}
 }
 
@@ -116,21 +124,28 @@ func (r *Relay) readsLines() bool { return r.filtering() || r.opts.Timeout > 0 }
 func (r *Relay) filtering() bool { return !r.opts.Filter.IsZero() || r.opts.Guard != nil }
 
 func (r *Relay) tellHost(line string) error {
+	if line == "" {
+		return nil
+	}
 	r.hostMu.Lock()
 	defer r.hostMu.Unlock()
 	_, err := io.WriteString(r.toHost, line)
 	return err
 }
 
-func (r *Relay) tellServer(line string) error {
-	if r.queue != nil {
+// say writes a message of our own to the host. A host that is gone ends its input too, so a failure can go unheard.
+func (r *Relay) say(m *jsonrpc.Message, inBatch bool) { _ = r.tellHost(joinLine(inBatch, m.Raw)) }
+
+func (r *Relay) tellServer(line string) {
+	switch {
+	case line == "":
+	case r.queue != nil:
 		r.queue.add(line)
-		return nil
+	default:
+		r.serverMu.Lock()
+		defer r.serverMu.Unlock()
+		_, _ = io.WriteString(r.toServer, line) // it is forgiving
 	}
-	r.serverMu.Lock()
-	defer r.serverMu.Unlock()
-	_, err := io.WriteString(r.toServer, line)
-	return err
 }
 
 // eachLine calls f with each line and its ending, however long.

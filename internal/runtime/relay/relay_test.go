@@ -227,7 +227,7 @@ func TestUnansweredRequestsAreNotRememberedWithoutBound(t *testing.T) {
 	for id := range maxPending + 100 {
 		fmt.Fprintln(&b, call(fmt.Sprint(id), "t"))
 	}
-	if got := r.send(b.String()); got != b.String() || r.pending.count != maxPending {
-		t.Errorf("passed %d of %d bytes and remembered %d requests", len(got), b.Len(), r.pending.count)
+	if got := r.send(b.String()); got != b.String() || r.pending.Len() != maxPending {
+		t.Errorf("passed %d of %d bytes and remembered %d requests", len(got), b.Len(), r.pending.Len())
 	}
 }

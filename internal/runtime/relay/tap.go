@@ -3,6 +3,8 @@ package relay
 import (
 	"bytes"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // maxLine is how much of a line an observer's copy holds.
@@ -10,7 +12,7 @@ const maxLine = 2 << 20
 
 // tap finds the messages in a stream, in bounded memory.
 type tap struct {
-	note    func(message, time.Time)
+	note    func(sighting)
 	line    []byte
 	outline *outline // takes over from line when that is full
 }
@@ -37,10 +39,9 @@ func (t *tap) endLine(now time.Time) {
 	if t.outline != nil {
 		line, omitted = t.outline.kept, t.outline.omitted
 	}
-	messages, _ := parse(string(line))
+	messages, _ := jsonrpc.Parse(string(line))
 	for _, m := range messages {
-		m.omitted = omitted / len(messages)
-		t.note(m, now)
+		t.note(sighting{m, now, omitted / len(messages)})
 	}
 	t.line, t.outline = t.line[:0], nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
 // limit starts the clock for req, if it is a tool call.
@@ -11,17 +13,26 @@ func (r *Relay) limit(req *request) {
 	if req == nil || !req.call || r.opts.Timeout == 0 {
 		return
 	}
-	r.pending.expireAfter(req, r.opts.Timeout-time.Since(req.start), func() {
-		r.called(req, time.Now(), 0, true)
-		reason := fmt.Sprintf("Tool %q timed out after %d ms (the connector's timeoutMs in mcpform)", req.tool, r.opts.Timeout.Milliseconds())
-		cancel := `{"jsonrpc":"2.0","method":"` + methodCancel + `","params":{"requestId":` + req.rawID + `,"reason":` + quote(reason) + "}}\n"
-		// The cancellation goes first if it can, so that a retry cannot overtake it.
-		queued := r.queue.tryAdd(cancel)
-		_ = r.tellHost(errorReply(req.rawID, codeTimeout, reason) + "\n") // a host that is gone ends its input too
-		if !queued {
-			r.queue.add(cancel)
-		}
-	})
+	req.timer.Store(time.AfterFunc(r.opts.Timeout-time.Since(req.start), func() { r.expire(req) }))
+}
+
+// expire fails a call that is still unanswered. It stays pending, so that a late reply is known.
+func (r *Relay) expire(req *request) {
+	first := r.end(req)
+	if !first {
+		return
+	}
+	r.called(req, time.Now(), 0, true)
+	reason := fmt.Sprintf("Tool %q timed out after %d ms (the connector's timeoutMs in mcpform)",
+		req.tool, r.opts.Timeout.Milliseconds())
+	cancel := jsonrpc.Cancel(req.id, reason).Raw + "\n"
+	// The cancellation goes first if it can, so that a retry cannot overtake it.
+	select {
+	case r.queue.lines <- cancel:
+	default:
+		defer r.queue.add(cancel)
+	}
+	r.say(jsonrpc.Failure(req.id, jsonrpc.CodeTimeout, reason), false)
 }
 
 // queue writes lines in the background. Calls to a server that has stopped
@@ -35,10 +46,11 @@ func newQueue(to io.Writer) *queue {
 	q := &queue{lines: make(chan string, 1024), done: make(chan struct{})}
 	go func() {
 		defer close(q.done)
-		for line := <-q.lines; line != ""; line = <-q.lines {
-			if _, err := io.WriteString(to, line); err != nil {
+		for line := range q.lines {
+			if line == "" {
 				return
 			}
+			_, _ = io.WriteString(to, line) // it is forgiving
 		}
 	}()
 	return q
@@ -48,15 +60,6 @@ func (q *queue) add(line string) {
 	select {
 	case q.lines <- line:
 	case <-q.done:
-	}
-}
-
-func (q *queue) tryAdd(line string) bool {
-	select {
-	case q.lines <- line:
-		return true
-	default:
-		return false
 	}
 }
 

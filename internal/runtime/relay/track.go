@@ -2,62 +2,135 @@ package relay
 
 import (
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
 
+// maxPending bounds what a server that never answers can make us remember.
+const maxPending = 1 << 14
+
+// sighting is a message as it went by.
+type sighting struct {
+	*jsonrpc.Message
+	at time.Time
+	// omitted counts the bytes that an outline has left out.
+	omitted int
+}
+
+// request is a host's request that awaits its reply.
+type request struct {
+	id         string
+	call, list bool
+	tool       string
+	// callKey is set for a call that the guard has let pass.
+	callKey   string
+	firstPage bool
+	start     time.Time
+	bytes     int
+
+	timer atomic.Pointer[time.Timer]
+	// A request that has ended and is still pending has timed out, so its reply must be dropped.
+	ended atomic.Bool
+	// shared is set if its id was in use twice, so that its reply may be the other's.
+	shared atomic.Bool
+}
+
 // track notes a message that goes to the server. It returns the request that
-// now awaits a reply, if there is one that we care about. Only a call that the
-// guard has let pass has a callKey.
-func (r *Relay) track(m message, now time.Time, callKey string) *request {
-	method := m.method.Str
-	if method == methodCancel {
-		r.called(r.pending.cancel(idKey(m.params.Get("requestId"))), now, 0, true)
+// now awaits a reply, if there is one that we care about.
+func (r *Relay) track(m sighting, callKey string) *request {
+	if m.Method == jsonrpc.Cancelled {
+		r.giveUp(r.pending.Peek(m.CancelledID()), m.at)
 	}
-	if !m.id.Exists() || !m.method.Exists() {
+	if m.ID == "" || m.IsReply() {
 		return nil
 	}
-	req := &request{call: method == methodCall, list: mayRead(method, methodList), start: now, callKey: callKey}
+	req := &request{id: strings.Clone(m.ID), start: m.at, callKey: callKey}
 	switch {
-	case req.call:
+	case m.Method == jsonrpc.CallTool:
 		var v [2]gjson.Result
-		members(m.params, v[:], "name", "arguments")
-		req.tool, req.bytes = strings.Clone(v[0].Str), len(v[1].Raw)+m.omitted
-	case req.list:
-		req.firstPage = m.params.Get("cursor").Type == gjson.Null
+		jsonrpc.Members(m.Params, v[:], "name", "arguments")
+		req.call, req.tool, req.bytes = true, strings.Clone(v[0].Str), len(v[1].Raw)+m.omitted
+	case jsonrpc.MayRead(m.Method, jsonrpc.ListTools):
+		req.list, req.firstPage = true, m.Params.Get("cursor").Type == gjson.Null
 	case !r.readsLines():
 		return nil
 	}
-	req.key = idKey(m.id)
-	limited := req.call && r.opts.Timeout > 0
-	if limited {
-		req.rawID = strings.Clone(replyID(m.id))
+	// Whoever uses an id again wants the next reply to it.
+	if old := r.pending.Peek(req.id); old != nil && old.ended.Load() {
+		r.pending.Remove(req.id, old)
 	}
-	if !r.pending.add(req, limited || req.list && r.filtering()) {
+	needed := req.call && r.opts.Timeout > 0 || req.list && r.filtering()
+	if !needed && r.pending.Len() >= maxPending {
 		return nil
+	}
+	if req.list {
+		r.listsDue.Add(1)
+	}
+	older := r.pending.Add(req.id, req)
+	if older != nil {
+		older.shared.Store(true)
+		req.shared.Store(true)
 	}
 	return req
 }
 
-func (r *Relay) noteRequest(m message, now time.Time) { r.track(m, now, "") }
+// end reports whether the caller is the first to end req: by a reply, a timeout or giving it up.
+func (r *Relay) end(req *request) (first bool) {
+	if timer := req.timer.Load(); timer != nil {
+		timer.Stop()
+	}
+	first = req.ended.CompareAndSwap(false, true)
+	if first && req.list {
+		r.listsDue.Add(-1)
+	}
+	return first
+}
 
-func (r *Relay) noteReply(m message, now time.Time) {
-	if m.isReply() {
-		r.answered(r.pending.take(idKey(m.id)), m, now)
+// giveUp forgets a request, which may be nil, unless it has timed out.
+func (r *Relay) giveUp(req *request, now time.Time) {
+	if req == nil {
+		return
+	}
+	first := r.end(req)
+	if first {
+		r.pending.Remove(req.id, req)
+		r.called(req, now, 0, true)
 	}
 }
 
+// match ends and returns the request that m answers, if any. A late reply is to one that has timed out.
+func (r *Relay) match(m sighting) (req *request, late bool) {
+	if m.IsReply() {
+		req = r.pending.Take(m.ID)
+	}
+	if req == nil {
+		return nil, false
+	}
+	first := r.end(req)
+	return req, !first
+}
+
+func (r *Relay) noteRequest(m sighting) { r.track(m, "") }
+
+func (r *Relay) noteReply(m sighting) {
+	req, _ := r.match(m)
+	r.answered(req, m)
+}
+
 // answered tells the observer of the reply to req, which may be nil.
-func (r *Relay) answered(req *request, reply message, now time.Time) {
+func (r *Relay) answered(req *request, reply sighting) {
 	switch {
 	case req == nil || r.opts.Observer == nil:
 	case req.call:
-		failed := reply.failure.Type != gjson.Null || reply.result.Get("isError").Type == gjson.True
-		r.called(req, now, max(len(reply.result.Raw), len(reply.failure.Raw))+reply.omitted, failed)
-	case req.list && reply.result.IsObject() && reply.omitted == 0:
+		failed := reply.Failed() || reply.Result.Get("isError").Type == gjson.True
+		r.called(req, reply.at, max(len(reply.Result.Raw), len(reply.Error.Raw))+reply.omitted, failed)
+	case req.list && reply.Result.IsObject() && reply.omitted == 0:
 		var tools []Definition
-		for _, tool := range reply.result.Get("tools").ForEach {
+		for _, tool := range reply.Result.Get("tools").ForEach {
 			if name, plain := toolName(tool); plain {
 				tools = append(tools, Definition{Tool: strings.Clone(name), Bytes: len(tool.Raw)})
 			}
@@ -68,7 +141,7 @@ func (r *Relay) answered(req *request, reply message, now time.Time) {
 
 // called tells the observer that req has ended, if it is a tool call.
 func (r *Relay) called(req *request, now time.Time, bytesOut int, failed bool) {
-	if req != nil && req.call && r.opts.Observer != nil {
+	if req.call && r.opts.Observer != nil {
 		r.opts.Observer.Called(Call{
 			Tool: req.tool, Start: req.start, Duration: now.Sub(req.start),
 			BytesIn: req.bytes, BytesOut: bytesOut, Failed: failed,
