@@ -76,9 +76,9 @@ func (v *verdict) identity(name string, server schema.Server) settings.Server {
 
 func (v *verdict) expand(t ref.Text) string {
 	var b strings.Builder
-	for _, p := range render.Anchor(t, v.Machine, v.manifest.Dir) {
+	for _, p := range render.Anchor(t, v.engine.Machine, v.manifest.Dir) {
 		if p.Kind == ref.Env {
-			b.WriteString(cmp.Or(v.Machine.Getenv(p.Value), p.Default))
+			b.WriteString(cmp.Or(v.engine.Machine.Getenv(p.Value), p.Default))
 		} else {
 			b.WriteString(p.Value)
 		}

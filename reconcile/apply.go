@@ -33,14 +33,11 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) error {
 	}
 	defer release()
 
-	if err := e.recover(ctx, plan); err != nil {
-		return fmt.Errorf("finishing an interrupted run: %w", err)
-	}
-	w, err := e.reopen(plan)
+	w, err := e.reopen(ctx, plan)
 	if err != nil {
 		return err
 	}
-	t := &transaction{workspace: w, plan: plan}
+	t := &transaction{engine: e, ws: w, plan: plan}
 	for _, f := range w.files {
 		if f.after == nil {
 			continue
@@ -62,32 +59,11 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) error {
 	return t.run(ctx)
 }
 
-// reopen returns the plan's workspace as things stand now, under the lock.
-func (e *Engine) reopen(plan *Plan) (*workspace, error) {
-	w, stored := plan.workspace, *plan.workspace.stored
-	if err := stored.Read(); err != nil {
-		return nil, err
-	}
-	if w.Engine == e && !w.spent && w.pending == nil && bytes.Equal(stored.Data, w.stored.Data) {
-		w.spent = true
-		return w, parallel.Each(w.files, func(f *file) (err error) {
-			if len(f.changes) > 0 {
-				_, err = f.refresh()
-			}
-			return err
-		})
-	}
-	w, err := e.open(plan.Scope, plan.Root)
-	if err != nil {
-		return nil, err
-	}
-	return w, w.prepare(plan)
-}
-
 // transaction is one apply. Its order is what makes a kill harmless: the journal
 // is safe on disk before any file is replaced, and is retired after the ledger.
 type transaction struct {
-	*workspace
+	engine  *Engine
+	ws      *workspace
 	plan    *Plan
 	journal *Run
 	edited  []*file
@@ -97,7 +73,8 @@ type transaction struct {
 }
 
 func (t *transaction) run(ctx context.Context) (err error) {
-	if t.journal, err = t.newRun(); err != nil {
+	t.journal, err = t.newRun()
+	if err != nil {
 		return err
 	}
 	t.recordUndo()
@@ -108,7 +85,7 @@ func (t *transaction) run(ctx context.Context) (err error) {
 		}
 		return fmt.Errorf("%w; nothing was changed", err)
 	}
-	t.trimHistory()
+	t.ws.trimHistory()
 	return nil
 }
 
@@ -127,13 +104,14 @@ func (t *transaction) recordUndo() {
 }
 
 func (t *transaction) commit(ctx context.Context) error {
-	if err := t.writeJournal(t.journal); err != nil {
+	if err := t.ws.writeJournal(t.journal); err != nil {
 		return err
 	}
 	var touched []string
 	for _, f := range t.edited {
-		made, err := t.disk.MakeFolders(&f.File)
-		if t.folders = append(t.folders, made...); err != nil {
+		made, err := t.engine.disk.MakeFolders(&f.File)
+		t.folders = append(t.folders, made...)
+		if err != nil {
 			return err
 		}
 		touched = slices.Concat(touched, made, []string{f.Real})
@@ -149,20 +127,20 @@ func (t *transaction) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := t.disk.SyncFolders(touched...); err != nil {
+	if err := t.engine.disk.SyncFolders(touched...); err != nil {
 		return err
 	}
 
-	t.setOwners(t.plan)
-	for _, f := range t.files {
+	t.ws.setOwners(t.plan)
+	for _, f := range t.ws.files {
 		for _, c := range f.changes {
-			t.claims[c.section.key(c.Name)] = c.ClaimsAfter
+			t.ws.claims[c.section.key(c.Name)] = c.ClaimsAfter
 		}
 		if f.after != nil {
 			f.made = f.madeAfter
 		}
 	}
-	if err := t.saveLedger(t.journal.ID); err != nil {
+	if err := t.ws.saveLedger(t.journal.ID); err != nil {
 		return err
 	}
 	var emptied []string
@@ -172,7 +150,7 @@ func (t *transaction) commit(ctx context.Context) error {
 		}
 	}
 	safefile.RemoveEmptyFolders(emptied)
-	return t.retireJournal(t.journal)
+	return t.ws.retireJournal(t.journal)
 }
 
 func (t *transaction) stageFile(f *file) error {
@@ -182,7 +160,7 @@ func (t *transaction) stageFile(f *file) error {
 	if err := f.checkWritable(); err != nil || f.removed() {
 		return err
 	}
-	err := t.disk.Stage(&f.File, f.Temp(t.journal.ID), bytes.NewReader(f.after.Bytes()))
+	err := t.engine.disk.Stage(&f.File, f.Temp(t.journal.ID), bytes.NewReader(f.after.Bytes()))
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return f.readOnlyError()
 	}
@@ -192,7 +170,7 @@ func (t *transaction) stageFile(f *file) error {
 // swap puts a staged file in place. The host may have rewritten it meanwhile, so
 // under the host's lock it is read again, and edited again until it holds still.
 func (t *transaction) swap(ctx context.Context, f *file) error {
-	unlock, err := t.lockHost(ctx, f, t.journal.ID)
+	unlock, err := t.engine.lockHost(ctx, f, t.journal.ID)
 	if err != nil {
 		return err
 	}
@@ -218,7 +196,7 @@ func (t *transaction) swap(ctx context.Context, f *file) error {
 func (t *transaction) trySwap(f *file) error {
 	var moved bool
 	staged := f.File
-	err := t.disk.Do("read", f.Real, func() (err error) { moved, err = f.refresh(); return err })
+	err := t.engine.disk.Do("read", f.Real, func() (err error) { moved, err = f.refresh(); return err })
 	if err != nil {
 		return err
 	}
@@ -226,11 +204,11 @@ func (t *transaction) trySwap(f *file) error {
 	case moved || !f.SameReaders(&staged):
 		return safefile.ErrOvertaken
 	case f.after == nil:
-		return t.disk.Remove(temp)
+		return t.engine.disk.Remove(temp)
 	case f.removed():
-		err = t.disk.Do("remove", f.Real, func() error { return f.RemoveBy(temp) })
+		err = t.engine.disk.Do("remove", f.Real, func() error { return f.RemoveBy(temp) })
 	default:
-		err = t.disk.Do("rename", f.Real, func() error { return f.RenameOver(temp) })
+		err = t.engine.disk.Do("rename", f.Real, func() error { return f.RenameOver(temp) })
 	}
 	if err == nil {
 		t.replaced = append(t.replaced, f)
@@ -241,8 +219,8 @@ func (t *transaction) trySwap(f *file) error {
 // undo puts back what commit replaced. If it cannot, the journal stays. The
 // ledger goes first: the journal can bring it forward again, but never back.
 func (t *transaction) undo(ctx context.Context) error {
-	if t.savedLedger != nil {
-		if err := t.putBack(t.stored, *t.savedLedger); err != nil {
+	if t.ws.savedLedger != nil {
+		if err := t.putBack(t.ws.stored, *t.ws.savedLedger); err != nil {
 			return err
 		}
 	}
@@ -257,14 +235,14 @@ func (t *transaction) undo(ctx context.Context) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return safefile.RemoveIfThere(t.journalPath())
+	return safefile.RemoveIfThere(t.ws.journalPath())
 }
 
 func (t *transaction) putBackLocked(ctx context.Context, f *file) error {
-	if _, err := t.disk.MakeFolders(&f.File); err != nil {
+	if _, err := t.engine.disk.MakeFolders(&f.File); err != nil {
 		return err
 	}
-	unlock, err := t.lockHost(ctx, f, t.journal.ID)
+	unlock, err := t.engine.lockHost(ctx, f, t.journal.ID)
 	if err != nil {
 		return err
 	}
@@ -281,12 +259,12 @@ func (t *transaction) putBack(old *safefile.File, ours []byte) error {
 	case !bytes.Equal(now.Data, ours):
 		err = fmt.Errorf("%s has changed again", old.Path)
 	case old.Exists():
-		err = t.disk.Replace(old, t.journal.ID, old.Data)
+		err = t.engine.disk.Replace(old, t.journal.ID, old.Data)
 	default:
-		err = t.disk.Remove(old.Real)
+		err = t.engine.disk.Remove(old.Real)
 	}
 	if err != nil {
 		return err
 	}
-	return t.disk.SyncFolders(old.Real)
+	return t.engine.disk.SyncFolders(old.Real)
 }

@@ -44,7 +44,7 @@ func (w *workspace) asideStore() *safefile.File {
 	return safefile.Own(filepath.Join(w.historyDir(), "aside.json"))
 }
 
-func (w *workspace) readAside() ([]aside, error) {
+func (w *workspace) loadAside() ([]aside, error) {
 	t := w.asideStore()
 	if err := t.Read(); err != nil || !t.Exists() {
 		return nil, err
@@ -78,6 +78,23 @@ func (w *workspace) saveAside(list []aside) error {
 	return w.disk.Replace(t, safefile.FixedTag, data)
 }
 
+// findEnded lists the connectors that have keys set aside and that the manifest is
+// done with, as opposed to having them off, or in another file.
+func (p *planner) findEnded() error {
+	if len(p.plan.Changes) == 0 {
+		return nil
+	}
+	stored, err := p.ws.readAside()
+	destroysAll := p.plan.Goal == GoalDestroy && len(p.Hosts) == 0
+	for _, a := range stored {
+		dropped := p.plan.Goal == GoalApply && p.connectors()[a.Connector] == nil
+		if p.ours[a.Owner] && (destroysAll || dropped) {
+			p.plan.Ends = append(p.plan.Ends, a.Connector)
+		}
+	}
+	return err
+}
+
 // moveHostKeys sets aside the keys that the plan's entries lose, and gives each
 // entry that it writes those that were set aside for it.
 func (w *workspace) moveHostKeys(plan *Plan) error {
@@ -96,7 +113,8 @@ func (w *workspace) moveHostKeys(plan *Plan) error {
 	}
 	for _, f := range w.files {
 		for _, c := range f.changes {
-			if list, err = c.setAside(list, plan.Owner); err != nil {
+			list, err = c.setAside(list, plan.Owner)
+			if err != nil {
 				return err
 			}
 		}
@@ -110,7 +128,7 @@ func (w *workspace) moveHostKeys(plan *Plan) error {
 		}
 	}
 	w.shelf.after = slices.DeleteFunc(list, func(a aside) bool {
-		return len(a.Keys.Fields) == 0 || a.Owner == plan.Owner && plan.ends != nil && plan.ends(a.Connector)
+		return len(a.Keys.Fields) == 0 || a.Owner == plan.Owner && slices.Contains(plan.Ends, a.Connector)
 	})
 	return nil
 }
@@ -123,17 +141,6 @@ func (c fileChange) place(owner string, entry edit.Value, claims []ledger.Claim)
 		FromPaths: slices.ContainsFunc(claims, func(claim ledger.Claim) bool { return claim.FromPaths }),
 		Committed: inWorkTree(c.section.file.Real),
 	}
-}
-
-// written returns the entry as the change leaves it, but for keys that come back.
-func (c fileChange) written(live edit.Value) edit.Value {
-	switch {
-	case c.restore != nil:
-		return c.section.revert(live, c.restore.Value)
-	case c.Want.Kind != edit.Absent:
-		return c.section.rewrite(live, c.Want)
-	}
-	return edit.Value{}
 }
 
 func (c fileChange) setAside(list []aside, owner string) ([]aside, error) {
@@ -165,7 +172,6 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 	live, err := c.section.entry(c.Name)
 	entry := c.written(live.Value)
 	to := c.place(owner, entry, c.ClaimsAfter)
-	back := &regain{want: c.Want}
 	for i, a := range slices.Backward(list) {
 		if !forIt(a) || !a.mayGoTo(to, w.scope) {
 			continue
@@ -175,31 +181,16 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 			keys = render.Switches(keys, c.section.readers)
 		}
 		if c.restore == nil && len(keys.Fields) > 0 {
-			back.keys = fill(back.keys, keys)
-			entry = back.onto(c.section, live.Value)
+			c.regained = fill(c.regained, keys)
+			entry = c.written(live.Value)
 		}
 		notTaken := without(keys, c.section.HostKeys(entry))
 		list[i].Keys = fill(without(a.Keys, keys), notTaken)
 	}
-	if back.keys.Kind == edit.Absent {
-		return err
-	}
-	if c.Action == Create && len(c.section.HostKeys(entry).Fields) > 0 {
+	if c.Action == Create && c.regained.Kind != edit.Absent && len(c.section.HostKeys(entry).Fields) > 0 {
 		c.Reason = "with what the host had saved in it"
 	}
-	// The plan keeps its Want, to be saved. The file's copy has none, so that no
-	// diff takes the new entry for the manifest's own text.
-	private := *c.Change
-	private.Want, private.regain = edit.Value{}, back
-	c.Change = &private
 	return err
-}
-
-// regain is what the manifest wants of an entry, and the keys that come back to it.
-type regain struct{ want, keys edit.Value }
-
-func (r *regain) onto(s *section, live edit.Value) edit.Value {
-	return s.merge(fill(s.rewrite(live, r.want), r.keys), r.want)
 }
 
 func (a aside) isAt(b aside) bool {

@@ -44,7 +44,7 @@ func TestTheHostsKeysSurviveOffAndOnAndStayPrivate(t *testing.T) {
 		plan := r.plan(on)
 		r.must(r.engine().Save(plan, r.path("plan")))
 		r.lacks("plan", hostSecret)
-		r.same(false, strings.Contains(fmt.Sprint(plan.Diffs()), hostSecret))
+		r.same(false, strings.Contains(shown(plan), hostSecret))
 		r.same("create w", r.carryOut(r.saved("plan")))
 		r.holds(file, hostSecret)
 		r.settled(on)

@@ -12,28 +12,28 @@ import (
 	"github.com/mcpform/mcpform/schema"
 )
 
-// comparison is the outcome for one part.
+// comparison is the outcome for one output.
 type comparison struct {
 	changes   []Change
 	unchanged int
 	unmanaged []Unmanaged
 }
 
-func (p *planner) comparePart(part *part) (comparison, error) {
+func (p *planner) compareOutput(o *output) (comparison, error) {
 	var result comparison
-	live, err := part.entries()
+	live, err := o.entries()
 	if err != nil {
 		return result, err
 	}
 	rest := maps.Clone(live)
-	result.changes = make([]Change, 0, max(len(part.Items)-len(live), 0))
-	for _, item := range part.Items {
+	result.changes = make([]Change, 0, max(len(o.Items)-len(live), 0))
+	for _, item := range o.Items {
 		delete(rest, item.Name)
-		value, err := part.sole(item.Name)
+		value, err := o.uniqueEntry(item.Name)
 		if err != nil {
 			return result, err
 		}
-		c := p.decide(part.section, item, value)
+		c := p.decide(o.section, item, value)
 		if c.Action == None {
 			result.unchanged++
 		}
@@ -42,8 +42,8 @@ func (p *planner) comparePart(part *part) (comparison, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rest)) {
-		if !p.isHeld(part.key(name)) && part.ID == render.Servers {
-			result.unmanaged = append(result.unmanaged, Unmanaged{Host: part.readers[0].ID, File: part.name, Name: name})
+		if !p.isHeld(o.key(name)) && o.ID == render.Servers {
+			result.unmanaged = append(result.unmanaged, Unmanaged{Host: o.readers[0].ID, File: o.name, Name: name})
 		}
 	}
 	return result, nil
@@ -52,7 +52,7 @@ func (p *planner) comparePart(part *part) (comparison, error) {
 // isHeld reports whether a manifest that can be found holds an entry. Another
 // one's import counts only once it is applied.
 func (p *planner) isHeld(key entryKey) bool {
-	return slices.ContainsFunc(p.claims[key], func(c ledger.Claim) bool { return p.ours[c.Owner] || !p.gone[c.Owner] && applied(c) })
+	return slices.ContainsFunc(p.ws.claims[key], func(c ledger.Claim) bool { return p.ours[c.Owner] || !p.gone[c.Owner] && applied(c) })
 }
 
 // lapsed reports whether a claim no longer counts. A manifest that cannot be found
@@ -75,7 +75,7 @@ func (p *planner) describeHolder(c ledger.Claim) string {
 func (p *planner) begin(s *section, name, connector, before string) (c Change, ours, others []ledger.Claim) {
 	c = Change{
 		Hosts: s.hosts, Connector: connector, File: s.name, Section: s.ID, Name: name,
-		Before: before, After: before, ClaimsBefore: p.claims[s.key(name)],
+		Before: before, After: before, ClaimsBefore: p.ws.claims[s.key(name)],
 	}
 	for _, claim := range c.ClaimsBefore {
 		switch {
@@ -98,7 +98,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 	if !live.Equal(item.Value) {
 		c.After = s.Fingerprint(item.Value)
 	}
-	rooted := p.scope == schema.User && findsRoot(&item.Value)
+	rooted := p.ws.scope == schema.User && findsRoot(&item.Value)
 	// The same text starts another program for a manifest in another folder.
 	disagrees := func(claim ledger.Claim) bool { return claim.Hash != c.After || rooted && p.inOtherFolder(claim.Owner) }
 	rival := slices.IndexFunc(others, disagrees)
@@ -119,7 +119,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 		c.Action, c.Want = Create, item.Value
 	case len(ours) == 0 && !forced:
 		keys := differences(s, live, item.Value, c.After)
-		if _, known := p.ledger.Owners[p.id]; !known && p.fromPaths(c.Hosts) {
+		if _, known := p.ws.ledger.Owners[p.id]; !known && p.fromPaths(c.Hosts) {
 			return c.conflict("it differs in "+keys, `if another machine wrote it, "mcpform apply" there updates it`)
 		}
 		return c.conflict("an entry that this manifest did not write differs in "+keys, "")
@@ -176,14 +176,15 @@ const wasThere = "it was there before this manifest, so it stays"
 
 // drop is the ownership table for an entry of ours that is no longer wanted.
 func (p *planner) drop(claim ledger.Claim) (Change, error) {
-	s, err := p.section(claim.File, claim.Section, claim.Hosts)
+	s, err := p.ws.section(claim.File, claim.Section, claim.Hosts)
 	if err != nil {
 		return Change{}, err
 	}
 	live, err := s.entry(claim.Name)
 	c, ours, others := p.begin(s, claim.Name, claim.Connector, live.Fingerprint)
 	c.Action, c.ClaimsAfter = Release, others
-	c.Pauses = p.plan.Goal == GoalApply && !p.ends(c.Connector) && len(ours) > 0 && s.ID == render.Servers
+	stillDeclared := p.plan.Goal == GoalApply && p.connectors()[c.Connector] != nil
+	c.Pauses = stillDeclared && len(ours) > 0 && s.ID == render.Servers
 	handOver(ours, c.ClaimsAfter)
 	switch {
 	case c.Before == "":
@@ -195,7 +196,7 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 		}
 	case c.Adopted && p.plan.Goal == GoalDestroy, !slices.ContainsFunc(ours, applied):
 		c.Drift, c.Reason = false, wasThere
-		if s.ID == render.Servers && render.IsLauncher(render.ReadAsHost(live.Value, render.Target{Hosts: s.readers}, p.scope).Server.Args) {
+		if s.ID == render.Servers && render.IsLauncher(render.ReadAsHost(live.Value, render.Target{Hosts: s.readers}, p.ws.scope).Server.Args) {
 			c.Reason += `, and still needs mcpform; to unwrap it, apply it with "wrapForTelemetry: false" first`
 		}
 	default:

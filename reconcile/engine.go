@@ -1,8 +1,13 @@
 // Package reconcile plans the changes that bring hosts' files in line with a
 // manifest, and applies them as one transaction. It names no host.
+//
+// A workspace is one run's view of a scope: its ledger and its hosts' files. Each
+// file has sections of named entries. A planner renders an output for each section,
+// and compares the two to make a [Plan]. A transaction carries a plan out.
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +42,7 @@ type Engine struct {
 	Waiting func(lock string)
 
 	locked bool
+	last   lastPlan
 	disk   safefile.Writer
 	// settle replaces settleTime, for tests that must not depend on the machine's load.
 	settle time.Duration
@@ -50,6 +56,15 @@ func (e *Engine) LauncherPath() string {
 
 // LauncherIsDue reports whether the stable copy is missing or out of date.
 func (e *Engine) LauncherIsDue() bool { return e.launcher().IsDue() }
+
+// MissingLauncher returns the path of the launcher if a plan's entries call it and it cannot run.
+// No committed file calls it, so it is never missing on a machine that only checks those.
+func (e *Engine) MissingLauncher(plan *Plan) string {
+	if plan.NeedsLauncher && e.launcher().IsMissing() {
+		return e.LauncherPath()
+	}
+	return ""
+}
 
 func (e *Engine) launcher() stable.Copy {
 	return stable.Copy{Path: e.LauncherPath(), Source: e.Executable, Version: e.Version}
@@ -98,10 +113,7 @@ func (e *Engine) holdScope(ctx context.Context, plan *Plan) (release func(), err
 // await tries to take a lock until the time limit.
 func (e *Engine) await(ctx context.Context, lock string, try func() (bool, error)) error {
 	const patience = time.Second
-	limit := e.LockTimeout
-	if limit == 0 {
-		limit = DefaultLockTimeout
-	}
+	limit := cmp.Or(e.LockTimeout, DefaultLockTimeout)
 	start, told := time.Now(), e.Waiting == nil
 	for {
 		if ok, err := try(); ok || err != nil {

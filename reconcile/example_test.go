@@ -38,22 +38,18 @@ func ExampleEngine_Plan() {
 	defer os.RemoveAll(manifest.Dir) //nolint:errcheck // it is a temporary folder
 
 	plan := must(engine.Plan(manifest, reconcile.Options{}))
-	for _, diff := range plan.Diffs() {
-		fmt.Println(diff.File)
-		for _, line := range diff.Lines {
-			fmt.Println(line)
-		}
+	for _, edit := range plan.Edits {
+		fmt.Printf("%s\n%s", edit.File, edit.After.Bytes())
 	}
 	// Output:
 	// .cursor/mcp.json
-	// @@ -0,0 +1,7 @@
-	// +{
-	// +  "mcpServers": {
-	// +    "docs": {
-	// +      "url": "https://docs.example.com/mcp"
-	// +    }
-	// +  }
-	// +}
+	// {
+	//   "mcpServers": {
+	//     "docs": {
+	//       "url": "https://docs.example.com/mcp"
+	//     }
+	//   }
+	// }
 }
 
 func ExampleEngine_Apply() {

@@ -36,9 +36,12 @@ type file struct {
 	madeAfter ledger.Additions
 }
 
+// fileChange is a change with the section that it is made in.
 type fileChange struct {
 	*Change
 	section *section
+	// regained holds the host's keys that come back to the entry.
+	regained edit.Value
 }
 
 // A host that writes in place, or renames the old file away first, leaves it cut
@@ -65,8 +68,11 @@ func (f *file) load() error {
 }
 
 func (f *file) parse() (err error) {
-	// Of two formats that share a file, JSON is the stricter.
-	format := slices.MinFunc(f.sections, func(a, b *section) int { return len(a.Format) - len(b.Format) }).Format
+	// Only JSON and JSONC can share a file, and then a comment would break the host that reads JSON.
+	format := f.sections[0].Format
+	if slices.ContainsFunc(f.sections, func(s *section) bool { return s.Format == edit.JSON }) {
+		format = edit.JSON
+	}
 	f.live = map[string]map[string]*liveEntry{}
 	f.doc, err = edit.Parse(format, f.Data)
 	return f.fault(err)

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/test/seedtest"
 )
 
 func TestMain(m *testing.M) {
@@ -27,10 +29,9 @@ func TestMain(m *testing.M) {
 		}
 		return
 	}
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": "25"} {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
+	seedtest.Fix()
+	if err := flag.Set("rapid.checks", "25"); err != nil {
+		log.Fatal(err)
 	}
 	m.Run()
 }
@@ -62,6 +63,8 @@ type rig struct {
 	reporter
 	root   string
 	settle time.Duration
+	// engines holds all that were handed out, so that a plan can be applied by the one that made it.
+	engines sync.Map
 }
 
 func newRig(t *testing.T) *rig { return rigIn(t, t.TempDir()) }
@@ -95,8 +98,23 @@ func (r *rig) engine() *Engine {
 	local, _ := hosts.Local() // all that could fail is replaced
 	local.Home, local.OnPath = r.path("home"), func(string) bool { return false }
 	local.OS, local.Getenv = "linux", func(string) string { return "" } // for the same files everywhere
-	return &Engine{Machine: local, DataDir: r.path("data"), settle: r.settle}
+	e := &Engine{Machine: local, DataDir: r.path("data"), settle: r.settle}
+	r.engines.Store(e, true)
+	return e
 }
+
+// maker returns the engine that a plan is the latest of, or else a new one.
+func (r *rig) maker(plan *Plan) *Engine {
+	for key := range r.engines.Range {
+		if e, _ := key.(*Engine); e.last.plan == plan {
+			return e
+		}
+	}
+	return r.engine()
+}
+
+// DiffLines is the diff of an edit. That package imports this one, so the external tests set it.
+var DiffLines func(Edit) []string
 
 // write makes a file that has long since settled.
 func (r *rig) write(name, text string) {
@@ -224,7 +242,7 @@ func (r *rig) plan(m *schema.Manifest, adopt ...string) *Plan {
 func (r *rig) carryOut(plan *Plan, err error) string {
 	r.Helper()
 	r.must(err)
-	r.must(plan.workspace.Apply(context.Background(), plan))
+	r.must(r.maker(plan).Apply(context.Background(), plan))
 	return actions(plan)
 }
 

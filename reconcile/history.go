@@ -79,7 +79,7 @@ func (e *Engine) History(m *schema.Manifest) ([]*Run, error) {
 // runs yields the manifest's runs, newest first, or only the one of that number.
 func (p *planner) runs(only int) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		numbers, err := p.runNumbers()
+		numbers, err := p.ws.runNumbers()
 		if err != nil {
 			yield(nil, err)
 			return
@@ -90,14 +90,14 @@ func (p *planner) runs(only int) iter.Seq2[*Run, error] {
 			acts := run.Undoes != 0 || slices.ContainsFunc(run.Steps, func(s Step) bool { return s.Action != None })
 			return ours && acts && (only == 0 || only == run.Number)
 		}
-		if run := p.pending; run != nil && listed(run) && !yield(run, nil) {
+		if run := p.ws.pending; run != nil && listed(run) && !yield(run, nil) {
 			return
 		}
 		for _, n := range numbers {
 			if n < only {
 				return
 			}
-			run, err := readRun(p.runPath(n))
+			run, err := readRun(p.ws.runPath(n))
 			if err != nil && only != 0 && only != n {
 				continue
 			}
@@ -117,7 +117,7 @@ func (p *planner) follow(ids map[string]bool, run *Run) bool {
 	ours, known := ids[run.Owner]
 	if !known {
 		// Early releases did not record a rename.
-		_, taken := p.ledger.Owners[run.Owner]
+		_, taken := p.ws.ledger.Owners[run.Owner]
 		ours = (run.Record == nil || p.nameless && !taken) && run.Manifest.Equal(p.plan.Manifest)
 	}
 	for _, id := range run.Replaces {
@@ -169,8 +169,8 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 // nameOf returns the name or id that a run's manifest has now. It may have been
 // renamed since, and its old name taken by another.
 func (p *planner) nameOf(run *Run) string {
-	if p.scope == schema.Project {
-		return p.ledger.Owners[p.id].Name
+	if p.ws.scope == schema.Project {
+		return p.ws.ledger.Owners[p.id].Name
 	}
 	if p.ours[run.Owner] {
 		return run.Owner
@@ -178,7 +178,7 @@ func (p *planner) nameOf(run *Run) string {
 	if len(p.former) > 0 {
 		return p.former[0]
 	}
-	if _, taken := p.ledger.Owners[run.Owner]; taken {
+	if _, taken := p.ws.ledger.Owners[run.Owner]; taken {
 		return ""
 	}
 	return run.Owner

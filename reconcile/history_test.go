@@ -115,7 +115,7 @@ func TestHistoryIsBounded(t *testing.T) {
 	r := newRig(t)
 	m := r.manifest("a", cursor, "db=1")
 	r.apply(m)
-	w, run := r.plan(m).workspace, r.read("data/history/user/000001.json")
+	w, run := r.maker(r.plan(m)).last.ws, r.read("data/history/user/000001.json")
 	for n := 2; n <= maxRuns; n++ {
 		r.must(os.WriteFile(w.runPath(n), []byte(run), 0o600))
 	}

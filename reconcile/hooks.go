@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -18,9 +17,9 @@ func (w *workspace) locateHooks(m *schema.Manifest, h *hosts.Host, o *output) er
 	if h.Hooks == nil || !slices.ContainsFunc(m.Connectors, hasHooks) {
 		return nil
 	}
-	name, portable := o.name, o.Portable
+	name, portable := o.name, o.target.Portable
 	if files := h.Hooks.In(w.scope); files.Paths != nil {
-		path, ok := w.Machine.File(files, w.root)
+		path, ok := w.machine.File(files, w.root)
 		// With its servers in an unusual place, the host may not read the usual one.
 		if _, moved := m.Paths[h.ID]; moved || !ok {
 			return nil
@@ -34,13 +33,13 @@ func (w *workspace) locateHooks(m *schema.Manifest, h *hosts.Host, o *output) er
 		}
 		portable = w.scope == schema.Project || w.linked(path, t.Real) && inWorkTree(t.Real)
 	}
-	if o.hooks == nil {
-		o.hooks, o.HookFiles = map[string]string{}, map[string]render.HookFile{}
+	if o.target.HookFiles == nil {
+		o.target.HookFiles = map[string]render.HookFile{}
 	}
 	if overlay := w.overlay(name, h); overlay != nil && w.linked(overlay.Path, overlay.Real) {
 		portable = portable || inWorkTree(overlay.Real)
 	}
-	o.hooks[h.ID], o.HookFiles[h.ID] = name, render.HookFile{Portable: portable}
+	o.hookFiles[h.ID], o.target.HookFiles[h.ID] = name, render.HookFile{Portable: portable}
 	return nil
 }
 
@@ -55,38 +54,37 @@ func (w *workspace) overlay(name string, h *hosts.Host) *safefile.File {
 	return nil
 }
 
-// hookParts returns the lists of hooks that go with the parts of servers. Hosts
+// hookOutputs returns the lists of hooks that go with the servers. Hosts
 // that share their servers get their hooks together, since a guard that is
 // missing on one of them would fail open.
-func (p *planner) hookParts(outputs []*output, servers []*part) ([]*part, error) {
-	var parts []*part
+func (p *planner) hookOutputs(servers []*output) ([]*output, error) {
+	var lists []*output
 	for _, own := range servers {
-		o := outputs[slices.IndexFunc(outputs, func(o *output) bool { return o.file == own.file && o.hostIDs() == own.hosts })]
 		for _, h := range own.readers {
 			for _, list := range own.Hooks[h.ID] {
-				s, err := p.hookList(o.hooks[h.ID], list.Section, h)
+				s, err := p.hookList(own.hookFiles[h.ID], list.Section, h)
 				if err != nil {
 					return nil, err
 				}
-				parts = append(parts, &part{section: s, Result: list})
+				lists = append(lists, &output{section: s, Result: list})
 			}
 		}
 	}
-	return parts, nil
+	return lists, nil
 }
 
 // hookList picks the list to add to: the overlay's, unless making one there
 // would switch off the hooks in the file under it.
 func (p *planner) hookList(name string, list *render.Section, h *hosts.Host) (*section, error) {
-	under, err := p.section(name, list.ID, h.ID)
-	overlay := p.overlay(name, h)
+	under, err := p.ws.section(name, list.ID, h.ID)
+	overlay := p.ws.overlay(name, h)
 	if err != nil || overlay == nil {
 		return under, err
 	}
-	if name, err = p.name(overlay.Path); err != nil {
+	if name, err = p.ws.name(overlay.Path); err != nil {
 		return nil, err
 	}
-	over, err := p.section(name, render.InOverlay(list.ID), h.ID)
+	over, err := p.ws.section(name, render.InOverlay(list.ID), h.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -110,8 +108,8 @@ func (p *planner) warnOfStrays(f *file) {
 		}
 		list, _ := f.doc.Get(s.Container.Path...) // a fault in it has been reported
 		for _, name := range render.Strays(list) {
-			p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(
-				"%s: the hook %s shares a group in %s with other hooks, so mcpform leaves that copy alone; take it out by hand", f.Path, name, s.ID))
+			p.warn("%s: the hook %s shares a group in %s with other hooks, so mcpform leaves that copy alone; "+
+				"take it out by hand", f.Path, name, s.ID)
 		}
 	}
 }

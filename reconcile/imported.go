@@ -53,8 +53,11 @@ func (e *Engine) RecordImport(ctx context.Context, m *schema.Manifest, read func
 	})
 }
 
+// recorder turns a change into one of the ledger alone, or reports false to drop it.
+type recorder func(owner string, c *Change) bool
+
 // recordOnly applies those of m's changes that keep turns into a change of the ledger alone.
-func (e *Engine) recordOnly(ctx context.Context, m *schema.Manifest, opts Options, keep func(owner string, c *Change) bool) error {
+func (e *Engine) recordOnly(ctx context.Context, m *schema.Manifest, opts Options, keep recorder) error {
 	unlock, err := e.Lock(ctx)
 	if err != nil {
 		return err
@@ -66,12 +69,13 @@ func (e *Engine) recordOnly(ctx context.Context, m *schema.Manifest, opts Option
 	}
 	var kept []Change
 	for _, c := range plan.Changes {
-		if keep(plan.Owner, &c) {
+		recorded := keep(plan.Owner, &c)
+		if recorded {
 			kept = append(kept, c)
 		}
 	}
-	plan.Changes = kept
-	// The workspace has the edits of the whole plan, so Apply must open another.
-	plan.Goal, plan.NeedsLauncher, plan.workspace.spent = GoalImport, false, true
-	return e.Apply(ctx, plan)
+	return e.Apply(ctx, &Plan{
+		Goal: GoalImport, Scope: plan.Scope, Root: plan.Root, Changes: kept,
+		Owner: plan.Owner, Manifest: plan.Manifest, Succession: plan.Succession,
+	})
 }

@@ -16,10 +16,10 @@ const outside = ".../"
 
 // spell returns a manifest's file as the ledger has it.
 func (p *planner) spell(file string) string {
-	if p.scope == schema.User {
+	if p.ws.scope == schema.User {
 		return file
 	}
-	if name, err := p.name(file); err == nil && filepath.IsLocal(name) {
+	if name, err := p.ws.name(file); err == nil && filepath.IsLocal(name) {
 		return name
 	}
 	return outside + filepath.Base(file)
@@ -28,7 +28,7 @@ func (p *planner) spell(file string) string {
 // given returns this run's input as the ledger has it. A lock file holds only
 // the keys of tags, since their values may differ between machines.
 func (p *planner) given() ledger.Owner {
-	if p.scope == schema.User {
+	if p.ws.scope == schema.User {
 		return ledger.Owner{Files: slices.Clone(p.input.Files), Tags: slices.Clone(p.input.Tags)}
 	}
 	record := ledger.Owner{Name: p.manifest.Name}
@@ -44,12 +44,12 @@ func (p *planner) given() ledger.Owner {
 
 // lastInput returns what the manifest's entries were applied from, if it has any.
 func (p *planner) lastInput() (last ledger.Owner, known bool) {
-	last, known = p.ledger.Owners[p.id]
-	if known || p.scope == schema.User || len(p.ledger.Claims) == 0 {
+	last, known = p.ws.ledger.Owners[p.id]
+	if known || p.ws.scope == schema.User || len(p.ws.ledger.Claims) == 0 {
 		return last, known
 	}
 	// A lock file of version 1 does not say, so it counts as the usual manifest's.
-	usual := filepath.Join(p.root, "mcpform.cue")
+	usual := filepath.Join(p.ws.root, "mcpform.cue")
 	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.spell(usual)}}, exists(usual)
 }
 
@@ -62,14 +62,14 @@ func (p *planner) hasFile(name string) bool {
 	if base, isOutside := strings.CutPrefix(name, outside); isOutside {
 		return slices.ContainsFunc(p.manifest.Files, func(file string) bool { return filepath.Base(file) == path.Base(base) })
 	}
-	return overlap([]string{p.path(name)}, p.manifest.Files)
+	return overlap([]string{p.ws.path(name)}, p.manifest.Files)
 }
 
 // lacking returns what an earlier input had and this run leaves out. A file that
 // was deleted and a tag that the manifest no longer has do not count.
 func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
 	for _, name := range last.Files {
-		if !p.hasFile(name) && (strings.HasPrefix(name, outside) || exists(p.path(name))) {
+		if !p.hasFile(name) && (strings.HasPrefix(name, outside) || exists(p.ws.path(name))) {
 			lacks.Files = append(lacks.Files, name)
 		}
 	}
@@ -93,7 +93,7 @@ func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
 func (p *planner) paths(names []string) []string {
 	files := make([]string, len(names))
 	for i, name := range names {
-		files[i] = p.path(name)
+		files[i] = p.ws.path(name)
 	}
 	return files
 }
@@ -105,7 +105,7 @@ func (p *planner) earlierInputs() []ledger.Owner {
 		inputs = append(inputs, p.relocate(last))
 	}
 	for _, id := range p.former {
-		inputs = append(inputs, p.relocate(p.ledger.Owners[id]))
+		inputs = append(inputs, p.relocate(p.ws.ledger.Owners[id]))
 	}
 	return inputs
 }
@@ -113,7 +113,7 @@ func (p *planner) earlierInputs() []ledger.Owner {
 // relocate returns an earlier input of a manifest that has moved, with the files
 // that are gone looked for in its new place.
 func (p *planner) relocate(last ledger.Owner) ledger.Owner {
-	if p.scope != schema.User || len(last.Files) == 0 || len(p.input.Files) == 0 || exists(last.Files[0]) {
+	if p.ws.scope != schema.User || len(last.Files) == 0 || len(p.input.Files) == 0 || exists(last.Files[0]) {
 		return last
 	}
 	from, to := filepath.Dir(last.Files[0]), filepath.Dir(p.input.Files[0])
@@ -164,8 +164,8 @@ func (p *planner) retain(record, last ledger.Owner) ledger.Owner {
 
 // outdatesRecord reports whether the lock file says of its manifest what is no
 // longer so. That it says less is no fault: CI may add a file or a tag of its own.
-func (p *Plan) outdatesRecord() bool {
-	last, recorded := p.workspace.ledger.Owners[p.Owner]
+func (w *workspace) outdatesRecord(p *Plan) bool {
+	last, recorded := w.ledger.Owners[p.Owner]
 	if !recorded || p.Record == nil {
 		return false
 	}
@@ -173,16 +173,8 @@ func (p *Plan) outdatesRecord() bool {
 	renamed := len(last.Files) > 0 && !slices.ContainsFunc(last.Files, keepsFile)
 	// A file that is not here may be someone's own, beside the committed ones.
 	dropsFile := func(name string) bool {
-		return !keepsFile(name) && (renamed || strings.HasPrefix(name, outside) || exists(p.workspace.path(name)))
+		return !keepsFile(name) && (renamed || strings.HasPrefix(name, outside) || exists(w.path(name)))
 	}
 	dropsTag := func(key string) bool { return !slices.Contains(p.Record.Tags, key) }
 	return last.Name != p.Record.Name || slices.ContainsFunc(last.Files, dropsFile) || slices.ContainsFunc(last.Tags, dropsTag)
-}
-
-// ExtendsLock reports whether the plan has more to record about a project's
-// manifest, although the lock file counts as in sync.
-func (p *Plan) ExtendsLock() bool {
-	w := p.workspace
-	return p.Scope == schema.Project && p.Record != nil && len(w.ledger.Claims) > 0 && !p.ChangesLock() &&
-		!p.Record.Equal(w.ledger.Owners[p.Owner])
 }

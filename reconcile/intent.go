@@ -48,11 +48,11 @@ func (p *planner) checkIntent() error {
 
 // checkOldLock stands in for the record that a lock file of version 1 lacks.
 func (p *planner) checkOldLock() error {
-	_, recorded := p.ledger.Owners[p.id]
-	if recorded || p.scope != schema.Project || p.plan.Goal == GoalRollback || p.plan.Count(Update)+p.plan.Count(Delete) == 0 {
+	_, recorded := p.ws.ledger.Owners[p.id]
+	if recorded || p.ws.scope != schema.Project || p.plan.Goal == GoalRollback || p.plan.Count(Update)+p.plan.Count(Delete) == 0 {
 		return nil
 	}
-	held := p.connectorsOf(p.id)
+	held := p.ws.connectorsOf(p.id)
 	if len(held) == 0 {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (p *planner) checkOldLock() error {
 
 // checkFormer lets a rename pass that takes nothing away, and a move that changes nothing.
 func (p *planner) checkFormer(id string) error {
-	if p.sharesFile(p.ledger.Owners[id]) {
+	if p.sharesFile(p.ws.ledger.Owners[id]) {
 		return p.stopIf(p.takesAway(), describeOwner(id)+" was applied from here, and this one has another name")
 	}
 	differs := p.manifest.Name != "" || p.takesAway() || p.plan.Count(Create)+p.plan.Count(Adopt) > 0
@@ -78,17 +78,17 @@ func (p *planner) checkFormer(id string) error {
 
 // checkOwn looks at a record that the manifest has by its folder alone.
 func (p *planner) checkOwn(last ledger.Owner) error {
-	if p.scope == schema.User && p.manifest.Name != "" {
+	if p.ws.scope == schema.User && p.manifest.Name != "" {
 		return nil
 	}
 	shares, others := p.sharesFile(last), p.lacking(last).Files
 	switch {
-	case !shares && len(others) > 0 && p.scope == schema.Project:
+	case !shares && len(others) > 0 && p.ws.scope == schema.Project:
 		return p.stopIf(true, fmt.Sprintf("%s belongs to %s, and a folder has one project manifest; "+
 			"to have both, unify them with -f, or give each a folder", ledger.LockName, strings.Join(others, " and ")))
 	case !shares && len(others) > 0:
 		return p.stopIf(true, fmt.Sprintf("%s was applied in this folder, and has no name either; to have both, give this one a name", others[0]))
-	case p.ledger.Conflicted:
+	case p.ws.ledger.Conflicted:
 		return nil // either side's name may have won
 	case last.Name != p.given().Name:
 		return p.stopIf(p.takesAway(), fmt.Sprintf("%s belongs to %s, and this one has another name", ledger.LockName, describeName(last.Name)))
@@ -128,7 +128,7 @@ func (p *planner) checkComplete(last ledger.Owner) error {
 		}
 	}
 	for _, tag := range lacks.Tags {
-		if p.scope == schema.Project {
+		if p.ws.scope == schema.Project {
 			tag += "=VALUE"
 		}
 		flags = append(flags, "-t "+shellquote.Join(tag))
@@ -151,10 +151,10 @@ func (p *planner) takesAway() bool {
 		return p.plan.Goal == GoalRollback || !p.onlyDrops()
 	}
 	atStake := func(c ledger.Claim) bool { return p.ours[c.Owner] && applied(c) }
-	if p.pending == nil && !slices.ContainsFunc(p.ledger.Claims, atStake) {
+	if p.ws.pending == nil && !slices.ContainsFunc(p.ws.ledger.Claims, atStake) {
 		return p.plan.Count(Update) > 0 // what is only imported is never deleted
 	}
-	held := p.connectorsOf(append([]string{p.id}, p.former...)...)
+	held := p.ws.connectorsOf(append([]string{p.id}, p.former...)...)
 	for _, id := range p.manifest.IDs() {
 		delete(held, id)
 	}
@@ -164,7 +164,7 @@ func (p *planner) takesAway() bool {
 // onlyDrops reports whether all that the manifest declares is among those entries,
 // just as they are. To destroy it can then mean no others.
 func (p *planner) onlyDrops() bool {
-	plan, err := p.Plan(p.manifest, Options{SameManifest: true})
+	plan, err := p.engine.Plan(p.manifest, Options{SameManifest: true})
 	return err == nil && plan.Unchanged > 0 && plan.Count(Create)+plan.Count(Update)+plan.Count(Adopt)+plan.Count(Conflict) == 0
 }
 

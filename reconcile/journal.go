@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/segmentio/encoding/json"
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/parallel"
@@ -50,7 +49,7 @@ type Step struct {
 }
 
 func (t *transaction) newRun() (*Run, error) {
-	numbers, err := t.runNumbers()
+	numbers, err := t.ws.runNumbers()
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +57,10 @@ func (t *transaction) newRun() (*Run, error) {
 	run := &Run{
 		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: safefile.NewTag(), Time: time.Now().UTC(),
 		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Succession: p.Succession, Undoes: p.Undoes,
-		Owners: maps.Clone(t.ledger.Owners), Files: map[string]ledger.Additions{},
+		Owners: maps.Clone(t.ws.ledger.Owners), Files: map[string]ledger.Additions{},
 	}
-	maps.Copy(run.Owners, p.returning)
-	steps, err := parallel.Map(t.files, (*file).steps)
+	maps.Copy(run.Owners, p.Returning)
+	steps, err := parallel.Map(t.ws.files, (*file).steps)
 	run.Steps = slices.Concat(steps...)
 	for _, f := range t.edited {
 		for _, c := range f.changes {
@@ -78,7 +77,8 @@ func (f *file) steps() (steps []Step, err error) {
 		steps[i].Change = *c.Change
 		steps[i].Want = edit.Value{}
 		if c.Action == Update || c.Action == Delete {
-			if steps[i].Replaced, err = f.doc.Snapshot(c.section.Container, c.Name); err != nil {
+			steps[i].Replaced, err = f.doc.Snapshot(c.section.Container, c.Name)
+			if err != nil {
 				return nil, f.fault(err)
 			}
 		}
@@ -92,7 +92,7 @@ func (w *workspace) historyDir() string {
 	if w.scope == schema.Project {
 		name += fmt.Sprintf("-%.8x", sha256.Sum256([]byte(w.stored.Real)))
 	}
-	return filepath.Join(w.DataDir, "history", name)
+	return filepath.Join(w.dataDir, "history", name)
 }
 
 func (w *workspace) journalPath() string { return filepath.Join(w.historyDir(), "journal.json") }
@@ -137,12 +137,18 @@ func readRun(path string) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A newer version may well have other types, so its number is the better message.
-	if got := int(gjson.GetBytes(data, "formatVersion").Int()); got > FormatVersion {
-		return nil, fmt.Errorf("%s: %w", path, version.Check(got, FormatVersion))
-	}
 	run := &Run{}
-	if json.Unmarshal(data, run) != nil || run.FormatVersion < 1 { // its error would quote the file
+	err = json.Unmarshal(data, run)
+	if err != nil {
+		// A newer version may well have other types, so its number is the better message.
+		var head struct{ FormatVersion int }
+		_ = json.Unmarshal(data, &head) // without one, it is damaged
+		run.FormatVersion = head.FormatVersion
+	}
+	if run.FormatVersion > FormatVersion {
+		return nil, fmt.Errorf("%s: %w", path, version.Check(run.FormatVersion, FormatVersion))
+	}
+	if err != nil || run.FormatVersion < 1 { // its error would quote the file
 		return nil, fmt.Errorf("%s: %w", path, errDamaged)
 	}
 	return run, nil

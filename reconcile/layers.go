@@ -40,14 +40,14 @@ func (v *verdict) layers() []layer {
 	}
 	add := func(other hosts.Other, folder string, distant bool) {
 		l := layer{Other: other, folder: folder, distant: distant}
-		l.override = folder != "" && (v.scope == schema.User || len(folder) > len(v.root))
-		l.outer = v.scope == schema.Project && other.Effect == hosts.Yields && folder != v.root
-		if path, ok := v.Machine.Resolve(other.Path, folder); ok {
+		l.override = folder != "" && (v.ws.scope == schema.User || len(folder) > len(v.ws.root))
+		l.outer = v.ws.scope == schema.Project && other.Effect == hosts.Yields && folder != v.ws.root
+		if path, ok := v.engine.Machine.Resolve(other.Path, folder); ok {
 			addFile(l, path)
 		}
 	}
 	folders := v.folders()
-	for _, other := range v.host.In(v.scope).Also {
+	for _, other := range v.host.In(v.ws.scope).Also {
 		if !other.Path.InProject() && !slices.Contains(other.Root, "$PROJECT") {
 			add(other, "", false)
 			continue
@@ -55,7 +55,7 @@ func (v *verdict) layers() []layer {
 		for _, folder := range folders {
 			add(other, folder, false)
 		}
-		if v.scope == schema.User && other.Effect == hosts.Merges {
+		if v.ws.scope == schema.User && other.Effect == hosts.Merges {
 			trusted, _ := v.settings.Trusted(v.host)
 			for _, folder := range trusted {
 				add(other, folder, true)
@@ -63,14 +63,14 @@ func (v *verdict) layers() []layer {
 		}
 	}
 	for _, folder := range folders {
-		if effect := v.effectOfNested(folder); effect != hosts.Yields || len(folder) < len(v.root) && v.leavesAnyOut() {
+		if effect := v.effectOfNested(folder); effect != hosts.Yields || len(folder) < len(v.ws.root) && v.leavesAnyOut() {
 			for _, path := range v.host.Project.Paths {
 				add(hosts.Other{Path: path, Effect: effect}, folder, false)
 			}
 		}
 	}
-	if v.root != "" && v.leavesAnyOut() {
-		if path, ok := v.Machine.File(&v.host.User, v.root); ok {
+	if v.ws.root != "" && v.leavesAnyOut() {
+		if path, ok := v.engine.Machine.File(&v.host.User, v.ws.root); ok {
 			addFile(layer{outer: true}, path)
 		}
 	}
@@ -80,9 +80,9 @@ func (v *verdict) layers() []layer {
 // effectOfNested is what the host's project file in a folder above or below the root does to the root's.
 func (v *verdict) effectOfNested(folder string) hosts.Effect {
 	merges := slices.ContainsFunc(v.host.Project.Also, func(other hosts.Other) bool { return other.Effect == hosts.Merges })
-	below := len(folder) > len(v.root)
+	below := len(folder) > len(v.ws.root)
 	switch {
-	case v.scope != schema.Project || folder == v.root:
+	case v.ws.scope != schema.Project || folder == v.ws.root:
 		return hosts.Yields
 	case merges && below:
 		return hosts.Merges
@@ -97,21 +97,21 @@ func (v *verdict) effectOfNested(folder string) hosts.Effect {
 // folders lists where the host looks for a project's files: from the working
 // folder up to the root of its repository, or else of the project.
 func (v *verdict) folders() []string {
-	start := cmp.Or(v.Dir, v.root)
-	if v.root != "" && (!isWithin(start, v.root) || v.host.IgnoresParents || !v.host.StartsServersInPlace()) {
-		start = v.root
+	start := cmp.Or(v.Dir, v.ws.root)
+	if v.ws.root != "" && (!isWithin(start, v.ws.root) || v.host.IgnoresParents || !v.host.StartsServersInPlace()) {
+		start = v.ws.root
 	}
 	if start == "" {
 		return nil
 	}
-	if v.host.IgnoresParents || v.root != "" && !v.host.StartsServersInPlace() {
+	if v.host.IgnoresParents || v.ws.root != "" && !v.host.StartsServersInPlace() {
 		return []string{start}
 	}
 	var folders []string
-	top := cmp.Or(v.root, start)
+	top := cmp.Or(v.ws.root, start)
 	for dir := start; ; dir = filepath.Dir(dir) {
 		folders = append(folders, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && len(dir) <= len(cmp.Or(v.root, dir)) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && len(dir) <= len(cmp.Or(v.ws.root, dir)) {
 			return folders
 		}
 		if dir == filepath.Dir(dir) {

@@ -17,7 +17,7 @@ func (v *verdict) leavesAnyOut() bool {
 }
 
 // checkLeftOut looks for such entries in a file of the run.
-func (v *verdict) checkLeftOut(in *part) {
+func (v *verdict) checkLeftOut(in *output) {
 	if !v.leavesAnyOut() {
 		return
 	}
@@ -61,10 +61,10 @@ func (v *verdict) startsThoughOff(entry edit.Entry) bool {
 	if !server.Enabled {
 		return false
 	}
-	stored := settings.NewReader(v.Machine, v.manifest.Dir) // as import reads them
+	stored := settings.NewReader(v.engine.Machine, v.manifest.Dir) // as import reads them
 	for _, gate := range v.host.Gates {
 		holds := func(by hosts.Setting) bool { return stored.Holds(by, entry.Name) }
-		if (gate.Scope == "" || gate.Scope == v.scope) && slices.ContainsFunc(gate.ShutBy, holds) {
+		if (gate.Scope == "" || gate.Scope == v.ws.scope) && slices.ContainsFunc(gate.ShutBy, holds) {
 			return false
 		}
 	}

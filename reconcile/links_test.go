@@ -66,7 +66,7 @@ func TestALinkMadeAfterThePlanIsNotReplaced(t *testing.T) {
 	r.move(cursorFile, "dot/mcp.json")
 	r.link(cursorFile, r.path("dot/mcp.json"))
 	before := r.tree()
-	r.same(true, errors.Is(plan.workspace.Apply(t.Context(), plan), ErrStale))
+	r.same(true, errors.Is(r.maker(plan).Apply(t.Context(), plan), ErrStale))
 	r.same(before, r.tree())
 }
 

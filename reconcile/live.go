@@ -38,19 +38,14 @@ func (e *Engine) Live(m *schema.Manifest, named []string) ([]*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	sections := make([]*section, len(outputs))
-	for i, o := range outputs {
-		if sections[i], err = w.section(o.name, render.Servers, o.hostIDs()); err != nil {
-			return nil, err
-		}
-	}
 	w.readAhead(func(*section) bool { return true })
 	all := make([]*Live, len(outputs))
-	for i, s := range sections {
-		entries, err := s.entries()
-		all[i] = &Live{Target: outputs[i].Target, Path: s.file.Path, Section: s.Section, Entries: make([]LiveEntry, 0, len(entries)), Err: err}
+	for i, o := range outputs {
+		entries, err := o.entries()
+		all[i] = &Live{Target: o.target, Path: o.file.Path, Section: o.section.Section, Err: err}
+		all[i].Entries = make([]LiveEntry, 0, len(entries))
 		for name := range entries {
-			entry, _ := s.entry(name) // the section has been read
+			entry, _ := o.entry(name) // the section has been read
 			all[i].Entries = append(all[i].Entries, entry.LiveEntry)
 		}
 		slices.SortFunc(all[i].Entries, func(a, b LiveEntry) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Name, b.Name)) })
@@ -66,16 +61,25 @@ func Elsewhere(path string, other hosts.Other, like *render.Section, project str
 	if format != edit.JSON && filepath.Ext(path) == ".json" {
 		format = edit.JSONC // it may be another host's file
 	}
-	t := &safefile.File{Path: path, Real: path}
-	if t.Read() != nil {
-		return nil
-	}
-	doc, err := edit.Parse(format, t.Data)
-	if err != nil {
+	doc := peek(path, format)
+	if doc == nil {
 		return nil
 	}
 	entries, _ := doc.Entries(containerOf(other, like, project))
 	return entries
+}
+
+// peek parses a file that no plan writes. It returns nil if that is missing or cannot be read.
+func peek(path string, format edit.Format) *edit.Document {
+	f := &safefile.File{Path: path, Real: path}
+	if err := f.Read(); err != nil || !f.Exists() {
+		return nil
+	}
+	doc, err := edit.Parse(format, f.Data)
+	if err != nil {
+		return nil
+	}
+	return doc
 }
 
 // containerOf is where a further file keeps its servers.

@@ -9,8 +9,8 @@ import (
 // shown is the diff of each file of a plan.
 func shown(plan *Plan) string {
 	var lines []string
-	for _, d := range plan.Diffs() {
-		lines = append(lines, d.Lines...)
+	for _, e := range plan.Edits {
+		lines = append(lines, DiffLines(e)...)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -43,7 +43,7 @@ func (v *verdict) describeMerge(l *layer, outcome string) string {
 // winsOver reports whether our keys are sure to win over a layer's.
 func (v *verdict) winsOver(l *layer) bool {
 	isLayer := func(p hosts.Path) bool { return p.Template == l.Path.Template }
-	return l.Effect == hosts.Underlies || v.scope == schema.Project && slices.ContainsFunc(v.host.User.Paths, isLayer)
+	return l.Effect == hosts.Underlies || v.ws.scope == schema.Project && slices.ContainsFunc(v.host.User.Paths, isLayer)
 }
 
 // checkMergedOverride leaves a narrower place its say, unless the host would then

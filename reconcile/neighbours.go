@@ -20,7 +20,7 @@ import (
 // replace or merge with ours. It lists the rest as unmanaged if the file is the project's.
 func (v *verdict) checkNeighbours() {
 	for _, l := range v.layers() {
-		if theirs := v.partAt(&l); theirs != nil {
+		if theirs := v.outputAt(&l); theirs != nil {
 			v.checkOtherHost(&l, theirs)
 			continue
 		}
@@ -30,10 +30,10 @@ func (v *verdict) checkNeighbours() {
 	}
 }
 
-// partAt returns the part of the manifest that a layer holds, if it is a listed host's file.
-func (v *verdict) partAt(l *layer) *part {
+// outputAt returns the output that a layer holds, if it is a listed host's file.
+func (v *verdict) outputAt(l *layer) *output {
 	root := containerOf(l.Other, v.own.section.Section, l.folder).Path
-	for _, other := range v.parts {
+	for _, other := range v.all {
 		if other.file.Real == l.real && slices.Equal(other.Container.Path, root) {
 			return other
 		}
@@ -43,7 +43,7 @@ func (v *verdict) partAt(l *layer) *part {
 
 // checkOtherHost holds the host to its own settings, though it also starts what
 // the manifest writes for another host.
-func (v *verdict) checkOtherHost(l *layer, theirs *part) {
+func (v *verdict) checkOtherHost(l *layer, theirs *output) {
 	if !v.covered && !v.covers(theirs.hosts) {
 		return
 	}
@@ -87,8 +87,8 @@ func serverOf(c *schema.Connector, readers []*hosts.Host) (*hosts.Host, schema.S
 
 // checkLayer looks at a file that the manifest does not write.
 func (v *verdict) checkLayer(l *layer) {
-	name, err := v.name(l.path)
-	isProjects := err == nil && v.root != "" && l.folder == v.root && l.Path.InProject()
+	name, err := v.ws.name(l.path)
+	isProjects := err == nil && v.ws.root != "" && l.folder == v.ws.root && l.Path.InProject()
 	// Such a file matters only for a connector that has no entry of ours.
 	if !isProjects && l.Effect == hosts.Yields && !v.leavesAnyOut() {
 		return
@@ -110,7 +110,7 @@ func (v *verdict) checkLayer(l *layer) {
 
 func (v *verdict) listUnmanaged(file string, entries []edit.Entry) {
 	for _, entry := range entries {
-		held := slices.ContainsFunc(v.ledger.Claims, func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name })
+		held := slices.ContainsFunc(v.ws.ledger.Claims, func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name })
 		if !held {
 			v.plan.Unmanaged = append(v.plan.Unmanaged, Unmanaged{Host: v.host.ID, File: file, Name: entry.Name})
 		}

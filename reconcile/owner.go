@@ -82,7 +82,7 @@ func (w *workspace) findFormer(me *identity, m *schema.Manifest, opts Options) e
 		case id == me.id:
 		case owner.Replaced:
 			me.gone[id], me.replaced[id] = true, overlap(owner.Files, m.Files)
-		case len(existingFiles(owner)) == 0:
+		case len(owner.ExistingFiles()) == 0:
 			me.gone[id] = true
 			// A manifest with a name would have taken it along.
 			if strings.HasPrefix(id, folderOwner) || opts.SameManifest {
@@ -144,7 +144,7 @@ func becameThis(id string, owner ledger.Owner, m *schema.Manifest) bool {
 }
 
 func reload(owner ledger.Owner) (*schema.Manifest, error) {
-	return schema.Load(existingFiles(owner), schema.Options{Hosts: hosts.IDs(), Tags: owner.Tags})
+	return schema.Load(owner.ExistingFiles(), schema.Options{Hosts: hosts.IDs(), Tags: owner.Tags})
 }
 
 // connectorsOf returns the connectors that the given owners hold entries of.
@@ -165,13 +165,9 @@ func exists(file string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func existingFiles(owner ledger.Owner) []string {
-	return slices.DeleteFunc(slices.Clone(owner.Files), func(file string) bool { return !exists(file) })
-}
-
 // leftOut returns the owner's files that still exist and are no part of m.
 func leftOut(owner ledger.Owner, m *schema.Manifest) []string {
-	return slices.DeleteFunc(existingFiles(owner), func(file string) bool { return overlap([]string{file}, m.Files) })
+	return slices.DeleteFunc(owner.ExistingFiles(), func(file string) bool { return overlap([]string{file}, m.Files) })
 }
 
 // overlap reports whether two lists have a file in common, under whatever name.
@@ -184,7 +180,7 @@ func overlap(a, b []string) bool {
 // checkTakeover keeps m from the entries of another manifest that was last applied
 // under its name. In doubt it refuses, since m would prune them.
 func checkTakeover(m *schema.Manifest, last ledger.Owner) error {
-	files := existingFiles(last)
+	files := last.ExistingFiles()
 	if len(files) == 0 {
 		return nil
 	}

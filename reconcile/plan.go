@@ -41,7 +41,7 @@ const (
 	GoalImport   Goal = "import"
 )
 
-// Plan is a set of changes as data. Of live content it stores only hashes.
+// Plan is a set of changes as data. Of live content, its JSON holds only hashes.
 type Plan struct {
 	FormatVersion int          `json:"formatVersion"`
 	Goal          Goal         `json:"goal"`
@@ -61,17 +61,40 @@ type Plan struct {
 	NeedsLauncher bool `json:"needsLauncher,omitempty"`
 	// Undoes is the number of the run that a rollback takes back.
 	Undoes int `json:"undoes,omitempty"`
+	// Returning holds the owners to whom a rollback gives entries back.
+	Returning map[string]ledger.Owner `json:"returning,omitempty"`
+	// Ends lists the connectors for which what their hosts had saved need no longer be kept aside.
+	Ends []string `json:"ends,omitempty"`
+	// Edits are the files that change.
+	Edits []Edit `json:"edits,omitempty"`
+	// RepairsLock is set if a project's lock file is out of date in more than its entries.
+	// ExtendsLock is set if it is in sync, but there is more to record about the manifest.
+	RepairsLock bool `json:"repairsLock,omitempty"`
+	ExtendsLock bool `json:"extendsLock,omitempty"`
 
 	// Unchanged counts the entries that are ours and in sync.
 	Unchanged int         `json:"-"`
 	Unmanaged []Unmanaged `json:"-"`
 	Warnings  []string    `json:"-"`
+}
 
-	workspace *workspace
-	// returning holds the owners to whom a rollback gives entries back.
-	returning map[string]ledger.Owner
-	// ends reports whether the manifest is done with a connector.
-	ends func(connector string) bool
+// Edit is the change to one file.
+type Edit struct {
+	// File is spelled as in a [Change].
+	File string `json:"file"`
+	// Created and Removed tell if the file itself comes or goes.
+	Created bool `json:"created,omitempty"`
+	Removed bool `json:"removed,omitempty"`
+	// Before and After may hold credentials, so they are never stored.
+	Before   *edit.Document  `json:"-"`
+	After    *edit.Document  `json:"-"`
+	Sections []EditedSection `json:"-"`
+}
+
+// EditedSection is a set of entries in an edited file, with the changes to it.
+type EditedSection struct {
+	*render.Section
+	Changes []*Change
 }
 
 // Succession is what a run changes in the ledger's record of manifests.
@@ -115,11 +138,11 @@ type Change struct {
 	ClaimsAfter  []ledger.Claim `json:"holds,omitempty"`
 	// Want holds our fields of the entry, as the manifest has them.
 	Want edit.Value `json:"want,omitzero"`
+	// Line is where the entry stands in its file, or zero if it is not there.
+	Line int `json:"-"`
 
 	// restore takes the place of Want in a rollback.
 	restore *edit.Snapshot
-	// regain takes the place of Want in an entry that gets its host's keys back.
-	regain *regain
 }
 
 // conflict returns c as a conflict, which leaves the entry and its claims as they are.
@@ -161,29 +184,20 @@ func (p *Plan) Count(action Action) int {
 // state does not count as a file, so a fresh machine can check committed
 // dotfiles; a project's lock file does.
 func (p *Plan) InSync() bool {
-	edited := slices.ContainsFunc(p.workspace.files, func(f *file) bool { return f.after != nil })
-	return !edited && !p.ChangesLock() && p.Count(Conflict) == 0
+	isDue := func(c Change) bool { return c.Action.Writes() || c.Action == Conflict }
+	return len(p.Edits) == 0 && !p.ChangesLock() && !slices.ContainsFunc(p.Changes, isDue)
 }
 
 // ChangesLock reports whether a project's mcpform.lock would change.
 func (p *Plan) ChangesLock() bool {
-	w := p.workspace
-	return p.Scope == schema.Project && (w.ledger.Conflicted || w.pending != nil || p.outdatesRecord() ||
-		slices.ContainsFunc(p.Changes, func(c Change) bool { return !slices.Equal(c.ClaimsBefore, c.ClaimsAfter) }))
+	changesClaims := func(c Change) bool { return !slices.Equal(c.ClaimsBefore, c.ClaimsAfter) }
+	return p.Scope == schema.Project && (p.RepairsLock || slices.ContainsFunc(p.Changes, changesClaims))
 }
+
+// Acts reports whether the plan changes an entry, who holds it, or a project's lock file.
+func (p *Plan) Acts() bool { return p.ChangesLock() || len(p.Changes) > p.Count(None) }
 
 // Loses reports whether anything is downgraded or skipped.
 func (p *Plan) Loses() bool {
 	return slices.ContainsFunc(p.Notes, func(n render.Note) bool { return n.Level.Loses() })
-}
-
-// Line returns the line at which a change's entry stands in its file, or zero
-// if it is not there.
-func (p *Plan) Line(c *Change) int {
-	s, err := p.workspace.section(c.File, c.Section, c.Hosts)
-	if err != nil {
-		return 0
-	}
-	live, _ := s.entry(c.Name) // the plan has read it before
-	return live.Line
 }

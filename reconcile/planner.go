@@ -33,7 +33,8 @@ type Options struct {
 
 // planner builds one plan.
 type planner struct {
-	*workspace
+	engine *Engine
+	ws     *workspace
 	*identity
 	Options
 	manifest   *schema.Manifest
@@ -45,12 +46,6 @@ type planner struct {
 	nameless bool
 }
 
-// part is a section of a file with what the manifest wants in it.
-type part struct {
-	*section
-	*render.Result
-}
-
 // Plan works out what would bring the hosts' files in line with m. It writes nothing.
 func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	p, err := e.newPlanner(m, GoalApply, opts)
@@ -58,12 +53,12 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	listed := e.listed(m, opts.Hosts)
-	outputs, skipped, err := p.outputs(m, listed)
+	outputs, skipped, err := p.ws.outputs(m, listed)
 	if err != nil {
 		return nil, err
 	}
 	ignored := p.startIgnoreCheck(outputs)
-	parts, err := p.render(outputs)
+	covered, err := p.render(outputs)
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +69,13 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 			p.noteSkipped(h, skipped[h])
 		}
 	}
-	if err := p.compare(parts); err != nil {
+	if err := p.compare(covered); err != nil {
 		return nil, err
 	}
 	// A host that merely went undetected keeps its entries.
 	inReach := func(host string) bool { return m.Hosts != nil || slices.Contains(p.plan.Hosts, host) }
 	err = p.prune(func(c ledger.Claim) bool {
-		spared := !slices.ContainsFunc(strings.Split(c.Hosts, ","), inReach) || p.inOtherProfile(c, parts, skipped)
+		spared := !slices.ContainsFunc(strings.Split(c.Hosts, ","), inReach) || p.inOtherProfile(c, covered, skipped)
 		return spared && !p.replaced[c.Owner]
 	})
 	if err != nil {
@@ -89,12 +84,12 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	if err := p.checkRoots(); err != nil {
 		return nil, err
 	}
-	p.noteNeighbours(parts)
+	p.noteNeighbours(outputs)
 	p.listStaleHooks(outputs)
 	p.noteUnreached(listed)
 	p.warnOfOtherScope()
 	for _, name := range <-ignored {
-		p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf("git ignores %s, so a fresh clone will not have it; take it out of .gitignore", name))
+		p.warn("git ignores %s, so a fresh clone will not have it; take it out of .gitignore", name)
 	}
 	return p.finish()
 }
@@ -105,7 +100,7 @@ func (e *Engine) Destroy(m *schema.Manifest, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.readAhead(func(s *section) bool { return p.covers(s.hosts) })
+	p.ws.readAhead(func(s *section) bool { return p.covers(s.hosts) })
 	if err := p.prune(func(ledger.Claim) bool { return false }); err != nil {
 		return nil, err
 	}
@@ -121,21 +116,13 @@ func (e *Engine) newPlanner(m *schema.Manifest, goal Goal, opts Options) (*plann
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{workspace: w, identity: me, Options: opts, manifest: m, connectors: sync.OnceValue(m.ByID)}
-	p.plan = &Plan{FormatVersion: FormatVersion, Goal: goal, Scope: m.Scope, Root: m.Dir, Owner: me.id, Dir: opts.Dir, workspace: w}
-	p.plan.Manifest = ledger.Owner{Files: m.Files, Tags: m.Tags}
-	p.plan.ends = p.ends
+	p := &planner{engine: e, ws: w, identity: me, Options: opts, manifest: m, connectors: sync.OnceValue(m.ByID)}
+	p.plan = &Plan{
+		FormatVersion: FormatVersion, Goal: goal, Scope: m.Scope, Root: m.Dir, Dir: opts.Dir,
+		Owner: me.id, Manifest: me.input,
+	}
 	p.recordInput()
 	return p, p.checkOptions()
-}
-
-// ends reports whether the manifest is done with a connector, as opposed to
-// having it off, or in another file.
-func (p *planner) ends(connector string) bool {
-	if p.plan.Goal == GoalApply {
-		return p.connectors()[connector] == nil
-	}
-	return p.plan.Goal == GoalDestroy && len(p.Hosts) == 0
 }
 
 func (p *planner) checkOptions() error {
@@ -147,12 +134,12 @@ func (p *planner) checkOptions() error {
 		if _, err := hosts.Get(id); err != nil {
 			return err
 		}
-		if listed := p.manifest.Hosts; listed != nil && !slices.Contains(listed, id) && !slices.ContainsFunc(p.ledger.Claims, held) {
+		if listed := p.manifest.Hosts; listed != nil && !slices.Contains(listed, id) && !slices.ContainsFunc(p.ws.ledger.Claims, held) {
 			return fmt.Errorf("host %q is not among the manifest's hosts: %s", id, strings.Join(listed, ", "))
 		}
 	}
 	for _, id := range p.Adopt {
-		if _, ok := p.manifest.Connector(id); !ok && p.plan.Goal == GoalApply && !p.connectorsOf(p.id)[id] {
+		if _, ok := p.manifest.Connector(id); !ok && p.plan.Goal == GoalApply && !p.ws.connectorsOf(p.id)[id] {
 			return fmt.Errorf("the manifest has no connector %q to adopt; %s", id, suggest.Hint(id, p.manifest.IDs(), "declare it first"))
 		}
 	}
@@ -164,59 +151,49 @@ func (p *planner) covers(hostIDs string) bool {
 	return len(p.Hosts) == 0 || slices.ContainsFunc(strings.Split(hostIDs, ","), func(id string) bool { return slices.Contains(p.Hosts, id) })
 }
 
-// render returns the parts that the run covers. A part whose file only holds
+// render returns the outputs that the run covers, with their hooks. One that holds
 // entries of another host of the run is covered too, so those are not pruned.
-func (p *planner) render(outputs []*output) ([]*part, error) {
-	var parts []*part
-	for _, o := range outputs {
-		s, err := p.section(o.name, render.Servers, o.hostIDs())
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(o.file.sections, func(other *section) bool { return other.container == s.container && p.covers(other.hosts) }) {
-			parts = append(parts, &part{section: s})
-		}
-	}
-	err := parallel.Each(outputs, func(o *output) (err error) {
-		for _, part := range parts {
-			if part.file == o.file && part.hosts == o.hostIDs() {
-				part.Result, err = render.Manifest(p.manifest, o.Target)
-			}
-		}
+func (p *planner) render(all []*output) ([]*output, error) {
+	covered := slices.DeleteFunc(slices.Clone(all), func(o *output) bool {
+		isCovered := func(s *section) bool { return s.container == o.container && p.covers(s.hosts) }
+		return !slices.ContainsFunc(o.file.sections, isCovered)
+	})
+	err := parallel.Each(covered, func(o *output) (err error) {
+		o.Result, err = render.Manifest(p.manifest, o.target)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	hooks, err := p.hookParts(outputs, parts)
-	return append(parts, hooks...), err
+	hooks, err := p.hookOutputs(covered)
+	return append(covered, hooks...), err
 }
 
 // compare decides on every entry that the manifest wants, a file to a goroutine.
-func (p *planner) compare(parts []*part) error {
+func (p *planner) compare(covered []*output) error {
 	// In the order that finish wants, which spares it moving large values.
-	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(a.hosts, b.hosts) })
-	results := make([]comparison, len(parts))
-	err := parallel.Each(p.files, func(f *file) (err error) {
-		for i, part := range parts {
-			if part.file == f && err == nil {
-				results[i], err = p.comparePart(part)
+	slices.SortStableFunc(covered, func(a, b *output) int { return cmp.Compare(a.hosts, b.hosts) })
+	results := make([]comparison, len(covered))
+	err := parallel.Each(p.ws.files, func(f *file) (err error) {
+		for i, o := range covered {
+			if o.file == f && err == nil {
+				results[i], err = p.compareOutput(o)
 			}
 		}
 		return err
 	})
 	changes, items := 0, 0
-	for i, part := range parts {
-		changes, items = changes+len(results[i].changes), items+len(part.Items)
+	for i, o := range covered {
+		changes, items = changes+len(results[i].changes), items+len(o.Items)
 	}
 	p.plan.Changes, p.wanted = slices.Grow(p.plan.Changes, changes), make(map[entryKey]bool, items)
-	for i, part := range parts {
+	for i, o := range covered {
 		p.plan.Changes = append(p.plan.Changes, results[i].changes...)
 		p.plan.Unchanged += results[i].unchanged
 		p.plan.Unmanaged = append(p.plan.Unmanaged, results[i].unmanaged...)
-		p.plan.Notes = append(p.plan.Notes, part.Notes...)
-		for _, item := range part.Items {
-			p.wanted[part.key(item.Name)] = true
+		p.plan.Notes = append(p.plan.Notes, o.Notes...)
+		for _, item := range o.Items {
+			p.wanted[o.key(item.Name)] = true
 			p.plan.NeedsLauncher = p.plan.NeedsLauncher || item.Stable
 		}
 	}
@@ -226,7 +203,7 @@ func (p *planner) compare(parts []*part) error {
 // prune gives up our entries that are no longer wanted, unless they are spared.
 func (p *planner) prune(spared func(ledger.Claim) bool) error {
 	var unwanted []ledger.Claim
-	for key, claims := range p.claims {
+	for key, claims := range p.ws.claims {
 		i := slices.IndexFunc(claims, func(c ledger.Claim) bool { return p.ours[c.Owner] })
 		if i >= 0 && !p.wanted[key] && p.covers(claims[i].Hosts) && !spared(claims[i]) {
 			unwanted = append(unwanted, claims[i])
@@ -244,10 +221,19 @@ func (p *planner) prune(spared func(ledger.Claim) bool) error {
 	return nil
 }
 
+func (p *planner) warn(format string, args ...any) {
+	p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *planner) addNote(host, connector, field string, level render.Level, reason string) {
+	note := render.Note{Host: host, Connector: connector, Field: field, Level: level, Reason: reason}
+	p.plan.Notes = append(p.plan.Notes, note)
+}
+
 func (p *planner) noteSkipped(h *hosts.Host, reason string) {
 	for _, c := range p.manifest.Connectors {
 		if _, ok := c.On(h.ID); ok && reason != "" {
-			p.plan.Notes = append(p.plan.Notes, render.Note{Host: h.ID, Connector: c.ID, Field: "scope", Level: render.Skipped, Reason: reason})
+			p.addNote(h.ID, c.ID, "scope", render.Skipped, reason)
 		}
 	}
 }
@@ -257,15 +243,15 @@ func (p *planner) startIgnoreCheck(outputs []*output) <-chan []string {
 	names, ignored := map[string]bool{ledger.LockName: true}, make(chan []string, 1)
 	for _, o := range outputs {
 		names[o.name] = true
-		for _, name := range o.hooks {
+		for _, name := range o.hookFiles {
 			names[name] = true
 		}
 	}
-	if p.scope != schema.Project {
+	if p.ws.scope != schema.Project {
 		close(ignored)
 		return ignored
 	}
-	go func() { ignored <- ignoredByGit(p.root, slices.Sorted(maps.Keys(names))) }()
+	go func() { ignored <- ignoredByGit(p.ws.root, slices.Sorted(maps.Keys(names))) }()
 	return ignored
 }
 
@@ -274,33 +260,18 @@ func (p *planner) finish() (*Plan, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(p.plan.Changes, func(a, b Change) int { return cmp.Compare(a.Hosts, b.Hosts) })
-	if err := p.prepare(p.plan); err != nil {
+	if err := p.findEnded(); err != nil {
 		return nil, err
 	}
-	for _, f := range p.files {
+	if err := p.ws.prepare(p.plan); err != nil {
+		return nil, err
+	}
+	p.engine.complete(p.plan, p.ws)
+	for _, f := range p.ws.files {
 		p.warnOfStrays(f)
 		if err := f.checkWritable(); err != nil && f.after != nil {
-			p.plan.Warnings = append(p.plan.Warnings, err.Error())
+			p.warn("%v", err)
 		}
 	}
 	return p.plan, nil
-}
-
-// prepare checks a plan against the ledger and the files, and edits them in memory.
-func (w *workspace) prepare(plan *Plan) error {
-	for i := range plan.Changes {
-		c := &plan.Changes[i]
-		s, err := w.section(c.File, c.Section, c.Hosts)
-		if err != nil {
-			return err
-		}
-		if !slices.Equal(w.claims[s.key(c.Name)], c.ClaimsBefore) {
-			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.Path)
-		}
-		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})
-	}
-	if err := w.moveHostKeys(plan); err != nil {
-		return err
-	}
-	return parallel.Each(w.files, (*file).prepare)
 }

@@ -9,31 +9,58 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render/edit"
 )
+
+// prepare checks a plan against the ledger and the files, and edits them in memory.
+func (w *workspace) prepare(plan *Plan) error {
+	for i := range plan.Changes {
+		c := &plan.Changes[i]
+		s, err := w.section(c.File, c.Section, c.Hosts)
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(w.claims[s.key(c.Name)], c.ClaimsBefore) {
+			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.Path)
+		}
+		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})
+	}
+	if err := w.moveHostKeys(plan); err != nil {
+		return err
+	}
+	return parallel.Each(w.files, (*file).prepare)
+}
+
+// written returns the entry as the change leaves it.
+func (c fileChange) written(live edit.Value) edit.Value {
+	switch {
+	case c.restore != nil:
+		return c.section.revert(live, c.restore.Value)
+	case c.Want.Kind == edit.Absent:
+		return edit.Value{}
+	case c.regained.Kind != edit.Absent:
+		return c.section.merge(fill(c.section.rewrite(live, c.Want), c.regained), c.Want)
+	}
+	return c.section.rewrite(live, c.Want)
+}
 
 // prepare works out the file's new text, if its entries are as the plan saw them.
 func (f *file) prepare() error {
 	ops := make([]edit.Op, 0, len(f.changes))
 	for _, c := range f.changes {
-		entry, err := c.section.sole(c.Name)
+		entry, err := c.section.uniqueEntry(c.Name)
 		if err != nil {
 			return err
 		}
 		if entry.Fingerprint != c.Before {
 			return fmt.Errorf("%w: %q in %s has changed since; plan again", ErrStale, c.Name, f.Path)
 		}
-		live, op := entry.Value, edit.Op{Container: c.section.Container, Name: c.Name, Restore: c.restore}
-		switch {
-		case c.restore != nil && live.Kind != edit.Absent:
-			if merged := c.section.revert(live, c.restore.Value); !merged.Equal(c.restore.Value) {
-				op.Restore, op.Value = nil, merged
-			}
-		case c.Want.Kind != edit.Absent:
-			op.Value = c.section.rewrite(live, c.Want)
-		case c.regain != nil:
-			op.Value = c.regain.onto(c.section, live)
+		c.Line = entry.Line
+		op := edit.Op{Container: c.section.Container, Name: c.Name, Value: c.written(entry.Value)}
+		if c.restore != nil && op.Value.Equal(c.restore.Value) {
+			op.Value, op.Restore = edit.Value{}, c.restore // its own text comes back, comments and all
 		}
 		// Removing what is already gone clears the scaffolding that it left.
 		if c.Action.Writes() || c.Action == Release && c.Before == "" && f.Exists() && len(c.ClaimsAfter) == 0 {
@@ -85,10 +112,12 @@ func (f *file) removed() bool { return f.after != nil && f.madeAfter.File && len
 func (f *file) refresh() (moved bool, err error) {
 	before := *f
 	for start := time.Now(); ; time.Sleep(settleTick) {
-		if moved, err = f.reread(); err == nil {
+		moved, err = f.reread()
+		if err == nil {
 			return moved, nil
 		}
-		if *f = before; time.Since(start) > f.settle {
+		*f = before
+		if time.Since(start) > f.settle {
 			return false, err
 		}
 	}

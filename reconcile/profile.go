@@ -14,8 +14,8 @@ import (
 
 // inOtherProfile reports whether the manifest still wants a claim's entry on its
 // host, which reads the claim's file only under another environment.
-func (p *planner) inOtherProfile(c ledger.Claim, parts []*part, skipped map[*hosts.Host]string) bool {
-	if p.scope != schema.User || c.FromPaths || p.fromPaths(c.Hosts) {
+func (p *planner) inOtherProfile(c ledger.Claim, outputs []*output, skipped map[*hosts.Host]string) bool {
+	if p.ws.scope != schema.User || c.FromPaths || p.fromPaths(c.Hosts) {
 		return false
 	}
 	reads := func(h *hosts.Host) bool { return c.IsFor(h.ID) }
@@ -26,7 +26,7 @@ func (p *planner) inOtherProfile(c ledger.Claim, parts []*part, skipped map[*hos
 			}
 		}
 	}
-	return slices.ContainsFunc(parts, func(now *part) bool {
+	return slices.ContainsFunc(outputs, func(now *output) bool {
 		i := slices.IndexFunc(now.readers, reads)
 		return i >= 0 && render.InOverlay(now.ID) == render.InOverlay(c.Section) && p.wanted[now.key(c.Name)] && !movedOn(now.readers[i], c, now.name)
 	})
@@ -43,7 +43,7 @@ func movedOn(h *hosts.Host, c ledger.Claim, to string) bool {
 
 // fromPaths reports whether a user's manifest names the file of any of the comma-separated hosts.
 func (p *planner) fromPaths(hostIDs string) bool {
-	if p.scope != schema.User || len(p.manifest.Paths) == 0 {
+	if p.ws.scope != schema.User || len(p.manifest.Paths) == 0 {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(hostIDs, ","), func(id string) bool { _, ok := p.manifest.Paths[id]; return ok })

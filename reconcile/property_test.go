@@ -151,34 +151,38 @@ func (r *rig) patch(text string, diff []string) string {
 
 // diffsHold checks that each diff of a plan turns the old text into the new, both as masked.
 func (r *rig) diffsHold(plan *Plan) *Plan {
-	for _, d := range plan.Diffs() {
-		f, err := plan.workspace.file(d.File)
-		r.must(err)
-		if string(f.Data) == "\ufeff" || string(f.after.Bytes()) == "\ufeff" {
+	empty, err := edit.Parse(edit.JSON, nil)
+	r.must(err)
+	for _, e := range plan.Edits {
+		if string(e.Before.Bytes()) == "\ufeff" || string(e.After.Bytes()) == "\ufeff" {
 			continue // its one line is shown as no text at all
 		}
+		// To remove a whole document shows every line of it.
 		masked := func(doc *edit.Document) string {
-			var text strings.Builder
-			at, m := 0, plan.newMasker(f, doc)
-			for line := range strings.Lines(string(doc.Bytes())) {
-				text.WriteString(m.line(at, at+len(line), 0) + line[len(strings.TrimSuffix(line, "\n")):])
-				at += len(line)
+			var text string
+			for _, line := range DiffLines(Edit{Before: doc, After: empty, Sections: e.Sections}) {
+				switch line[0] {
+				case '-':
+					text += line[1:] + "\n"
+				case '\\':
+					text = strings.TrimSuffix(text, "\n")
+				}
 			}
-			return text.String()
+			return text
 		}
-		r.same(masked(f.after), r.patch(masked(f.doc), d.Lines))
+		r.same(masked(e.After), r.patch(masked(e.Before), DiffLines(e)))
 	}
 	return plan
 }
 
 func TestTheDiffOfAnyTwoTextsIsCorrect(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r, plan := &rig{reporter: t}, &Plan{}
-		draw := func(lines []string) (string, *masker) {
+		r := &rig{reporter: t}
+		draw := func(lines []string) (string, *edit.Document) {
 			text := "a = [\n" + strings.Join(lines, "") + "]" + rapid.SampledFrom([]string{"", "\n"}).Draw(t, "end")
 			doc, err := edit.Parse(edit.TOML, []byte(text))
 			r.must(err)
-			return text, plan.newMasker(&file{}, doc)
+			return text, doc
 		}
 		line := rapid.SampledFrom([]string{"1,\n", "1,\n", "2,\n", "12,\n", "\n"})
 		lines := rapid.SliceOfN(line, 40, 90).Draw(t, "lines")
@@ -188,7 +192,7 @@ func TestTheDiffOfAnyTwoTextsIsCorrect(t *testing.T) {
 			lines = slices.Replace(lines, i, i+rapid.IntRange(0, 2).Draw(t, "cut"), rapid.SliceOfN(line, 0, 2).Draw(t, "new")...)
 		}
 		b, after := draw(lines)
-		r.same(b, r.patch(a, unified(before, after)))
+		r.same(b, r.patch(a, DiffLines(Edit{Before: before, After: after})))
 	})
 }
 

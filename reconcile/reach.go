@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,13 +20,13 @@ func (p *planner) noteUnreached(listed []*hosts.Host) {
 		}
 		for _, id := range c.Hosts {
 			const reason = "written nowhere, since this host is not among the manifest's"
-			p.plan.Notes = append(p.plan.Notes, render.Note{Host: id, Connector: c.ID, Field: "hosts", Level: render.Info, Reason: reason})
+			p.addNote(id, c.ID, "hosts", render.Info, reason)
 		}
 	}
 	for _, id := range p.manifest.Hosts {
 		gets := func(c schema.Connector) bool { _, meant := c.On(id); return meant }
 		if all := p.manifest.Connectors; len(all) > 0 && p.covers(id) && !slices.ContainsFunc(all, gets) {
-			p.plan.Warnings = append(p.plan.Warnings, id+` gets no connector, since each has "hosts" of its own; add it there, or remove those lines`)
+			p.warn(`%s gets no connector, since each has "hosts" of its own; add it there, or remove those lines`, id)
 		}
 	}
 }
@@ -36,9 +35,9 @@ func (p *planner) noteUnreached(listed []*hosts.Host) {
 // scope changed. Nothing depends on that ledger, so it may be unreadable.
 func (p *planner) warnOfOtherScope() {
 	other, left := schema.Project, false
-	if p.scope == schema.Project {
+	if p.ws.scope == schema.Project {
 		other = schema.User
-		data, _ := os.ReadFile(filepath.Join(p.DataDir, ledger.StateName))
+		data, _ := os.ReadFile(filepath.Join(p.engine.DataDir, ledger.StateName))
 		if state, err := ledger.DecodeState(data); err == nil {
 			for _, owner := range state.Owners {
 				left = left || owner.Equal(p.input)
@@ -50,7 +49,7 @@ func (p *planner) warnOfOtherScope() {
 		left = err == nil
 	}
 	if left {
-		p.plan.Warnings = append(p.plan.Warnings,
-			fmt.Sprintf(`this manifest still has entries in %s scope; to remove them, set scope: %[1]q again and run "mcpform destroy"`, other))
+		p.warn("this manifest still has entries in %s scope; "+
+			`to remove them, set scope: %[1]q again and run "mcpform destroy"`, other)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // setOwners records where a plan's manifest is, and the owners that it brings back.
 func (w *workspace) setOwners(plan *Plan) {
-	maps.Copy(w.ledger.Owners, plan.returning)
+	maps.Copy(w.ledger.Owners, plan.Returning)
 	if plan.Record != nil {
 		w.ledger.Owners[plan.Owner] = *plan.Record
 	} else if w.scope == schema.User {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/safefile"
@@ -45,30 +44,26 @@ func (w *workspace) replayJournal() error {
 		run.Undoes = 0 // so that the next rollback finishes this one
 	}
 	w.pending, run.Steps = run, landed
-	w.setOwners(&Plan{Owner: run.Owner, Manifest: run.Manifest, Succession: run.Succession, returning: run.Owners})
+	w.setOwners(&Plan{Owner: run.Owner, Manifest: run.Manifest, Succession: run.Succession, Returning: run.Owners})
 	return nil
 }
 
-// recover finishes a killed run in the plan's scope, if there is one: it stores
+// recover finishes the workspace's killed run: it stores
 // what replayJournal finds, and clears away the rest.
-func (e *Engine) recover(ctx context.Context, plan *Plan) error {
-	if _, err := os.Stat(plan.workspace.journalPath()); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	w, err := e.open(plan.Scope, plan.Root)
-	if err != nil || w.pending == nil {
-		return err
-	}
-	plan.workspace.spent = true
+func (e *Engine) recover(ctx context.Context, w *workspace) error {
 	run := w.pending
-	errs := []error{safefile.RemoveIfThere(w.stored.Temp(run.ID)), safefile.RemoveIfThere(w.journal().Temp(safefile.FixedTag)), safefile.RemoveIfThere(w.asideStore().Temp(safefile.FixedTag))}
+	errs := []error{
+		safefile.RemoveIfThere(w.stored.Temp(run.ID)),
+		safefile.RemoveIfThere(w.journal().Temp(safefile.FixedTag)),
+		safefile.RemoveIfThere(w.asideStore().Temp(safefile.FixedTag)),
+	}
 	var emptied []string
 	for name, made := range run.Files {
 		f, err := w.file(name)
 		if err != nil {
 			return err
 		}
-		errs = append(errs, safefile.RemoveIfThere(f.Temp(run.ID)), w.clearHostLock(ctx, f, run.ID))
+		errs = append(errs, safefile.RemoveIfThere(f.Temp(run.ID)), e.clearHostLock(ctx, f, run.ID))
 		if !f.Exists() {
 			emptied = append(emptied, f.madeFolders(made)...)
 		}

@@ -18,15 +18,15 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 		return nil, err
 	}
 	var reading sync.WaitGroup
-	reading.Go(func() { p.readAhead(func(*section) bool { return true }) })
+	reading.Go(func() { p.ws.readAhead(func(*section) bool { return true }) })
 	run, err := p.runToUndo(number)
 	if reading.Wait(); err != nil {
 		return nil, err
 	}
-	if p.scope == schema.Project && len(p.ledger.Claims) == 0 && run.Record != nil {
-		p.ledger.Owners[p.id] = *run.Record // with no lock file, only the run says whose it was
+	if p.ws.scope == schema.Project && len(p.ws.ledger.Claims) == 0 && run.Record != nil {
+		p.ws.ledger.Owners[p.id] = *run.Record // with no lock file, only the run says whose it was
 	}
-	p.plan.Undoes, p.plan.returning, p.plan.Changes = run.Number, map[string]ledger.Owner{}, make([]Change, 0, len(run.Steps))
+	p.plan.Undoes, p.plan.Returning, p.plan.Changes = run.Number, map[string]ledger.Owner{}, make([]Change, 0, len(run.Steps))
 	for _, step := range run.Steps {
 		c, err := p.invert(step, run)
 		if err != nil {
@@ -38,7 +38,7 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 	}
 	if before, known := run.Owners[run.Owner]; known && !run.startedAnew() {
 		// The entries go back to that input, so the next apply needs it again.
-		if p.scope == schema.User || number != 0 {
+		if p.ws.scope == schema.User || number != 0 {
 			before = p.retain(*p.plan.Record, before)
 		}
 		p.plan.Record = &before
@@ -70,7 +70,7 @@ func (r *Run) renamed(id string) bool {
 
 // invert returns the change that takes a step back.
 func (p *planner) invert(step Step, run *Run) (Change, error) {
-	s, err := p.section(step.File, step.Section, step.Hosts)
+	s, err := p.ws.section(step.File, step.Section, step.Hosts)
 	if err != nil {
 		return Change{}, err
 	}
@@ -88,7 +88,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	for _, claim := range step.ClaimsBefore {
 		owner := run.Owners[claim.Owner]
 		still := slices.IndexFunc(others, func(c ledger.Claim) bool { return c.Owner == claim.Owner })
-		switch _, known := p.ledger.Owners[claim.Owner]; {
+		switch _, known := p.ws.ledger.Owners[claim.Owner]; {
 		case claim.Owner == run.Owner && run.startedAnew():
 			continue // it was an earlier manifest's, which this one must not inherit
 		case claim.Owner == run.Owner || p.ours[claim.Owner] || run.renamed(claim.Owner):
@@ -99,7 +99,7 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 		case still >= 0 || slices.ContainsFunc(step.ClaimsAfter, func(c ledger.Claim) bool { return c.Owner == claim.Owner }):
 			continue
 		case !known:
-			p.plan.returning[claim.Owner] = owner
+			p.plan.Returning[claim.Owner] = owner
 		}
 		c.ClaimsAfter = append(c.ClaimsAfter, claim)
 	}

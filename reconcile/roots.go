@@ -28,7 +28,7 @@ func findsRoot(v *edit.Value) bool {
 
 // inOtherFolder reports whether an owner's manifest is not beside this one.
 func (p *planner) inOtherFolder(id string) bool {
-	_, err := ledger.FolderOf([]ledger.Owner{p.input, p.ledger.Owners[id]}, "")
+	_, err := ledger.FolderOf([]ledger.Owner{p.input, p.ws.ledger.Owners[id]}, "")
 	return err != nil || p.gone[id]
 }
 
@@ -36,7 +36,7 @@ func (p *planner) inOtherFolder(id string) bool {
 // one connector. Where the manifests have one entry, that is a conflict already.
 func (p *planner) checkRoots() error {
 	var theirs []ledger.Claim
-	for _, claim := range p.ledger.Claims {
+	for _, claim := range p.ws.ledger.Claims {
 		if claim.Rooted && !p.ours[claim.Owner] && !p.gone[claim.Owner] {
 			theirs = append(theirs, claim)
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/internal/version"
-	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -33,7 +32,8 @@ func (e *Engine) Save(plan *Plan, path string) error {
 	if err != nil {
 		return err
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return err
 	}
 	t, err := safefile.At(path)
@@ -44,7 +44,7 @@ func (e *Engine) Save(plan *Plan, path string) error {
 		return err
 	}
 	var old Plan
-	if len(t.Data) > 0 && (json.Unmarshal(t.Data, &old) != nil || old.Goal == "") {
+	if err := json.Unmarshal(t.Data, &old); len(t.Data) > 0 && (err != nil || old.Goal == "") {
 		return fmt.Errorf("%s exists and is not a saved plan; choose another name", path)
 	}
 	// A new private file takes its place, whatever mode it has.
@@ -60,11 +60,13 @@ func (e *Engine) Load(path string) (*Plan, error) {
 	}
 	plan := &Plan{}
 	saved := savedPlan{Plan: plan}
+	err = json.Unmarshal(data, &saved)
 	// A newer version may well have other types, so its number is the better message.
-	if err = json.Unmarshal(data, &saved); err == nil || plan.FormatVersion > FormatVersion {
+	if err == nil || plan.FormatVersion > FormatVersion {
 		err = version.Check(plan.FormatVersion, FormatVersion)
 	}
-	if plan.FormatVersion <= FormatVersion && (plan.Goal == "" || plan.Scope != schema.User && plan.Scope != schema.Project) {
+	isPlan := plan.Goal != "" && (plan.Scope == schema.User || plan.Scope == schema.Project)
+	if !isPlan && plan.FormatVersion <= FormatVersion {
 		return nil, fmt.Errorf(`%s is not a plan from "mcpform plan --out"; to name a manifest, use -f`, path)
 	}
 	if err != nil {
@@ -76,17 +78,13 @@ func (e *Engine) Load(path string) (*Plan, error) {
 	if _, err := os.Stat(plan.Root); err != nil && plan.Scope == schema.Project {
 		return nil, fmt.Errorf("%w: the project is no longer in %s; plan again", ErrStale, plan.Root)
 	}
-	if plan.workspace, err = e.open(plan.Scope, plan.Root); err != nil {
+	w, err := e.open(plan.Scope, plan.Root)
+	if err != nil {
 		return nil, err
 	}
-	for _, c := range plan.Changes {
-		s, err := plan.workspace.section(c.File, c.Section, c.Hosts)
-		if err != nil {
-			return nil, err
-		}
-		if sets := c.Action == Create || c.Action == Update; sets && (c.Want.Kind == edit.Absent || s.Fingerprint(c.Want) != c.After) {
-			return nil, fmt.Errorf("%s: the change to %q was edited after it was planned; plan again", path, c.Name)
-		}
+	if err := w.takeUp(plan); err != nil {
+		return nil, err
 	}
-	return plan, plan.workspace.prepare(plan)
+	e.complete(plan, w)
+	return plan, nil
 }

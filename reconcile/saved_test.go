@@ -1,7 +1,9 @@
 package reconcile
 
 import (
+	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,9 +16,9 @@ func TestASavedPlanDoesWhatWasShownDespiteChurn(t *testing.T) {
 	eachFormat(t, func(r *rig, s sample) {
 		r.apply(r.manifest("a", s.head(), "db=one", "gone=1"))
 		m := r.manifest("a", s.head(), "db=two", "web=1")
-		shown := r.plan(m)
-		r.must(r.engine().Save(shown, r.path("plan")))
-		r.same(shown.Diffs(), r.planned(r.saved("plan")).Diffs())
+		plan := r.plan(m)
+		r.must(r.engine().Save(plan, r.path("plan")))
+		r.same(shown(plan), shown(r.planned(r.saved("plan"))))
 
 		r.manifest("a", s.head(), "unrelated=1")
 		r.edit(s.file, "old", "later")
@@ -108,5 +110,33 @@ func TestANewerFormatVersionIsRefused(t *testing.T) {
 		r.fails(err, name)
 		r.fails(err, "format version 9, and this mcpform reads up to ")
 		r.fails(err, "; upgrade mcpform")
+	}
+}
+
+func TestAPlanIsPlainData(t *testing.T) {
+	for _, head := range []string{cursor, project} {
+		r := newRig(t)
+		decoded := func(plan *Plan, err error) *Plan {
+			r.must(err)
+			data, err := json.Marshal(plan)
+			r.must(err)
+			var twin Plan
+			r.must(json.Unmarshal(data, &twin))
+			r.same([]bool{plan.InSync(), plan.ChangesLock()}, []bool{twin.InSync(), twin.ChangesLock()})
+			return &twin
+		}
+		m := r.manifest("a", head, "db=1", "web=1")
+		r.same("create db, create web", r.carryOut(decoded(r.plan(m), nil), nil))
+		r.same(true, decoded(r.plan(m), nil).InSync())
+
+		// What a caller takes out of a plan does not happen.
+		m = r.manifest("a", head, "db=2", "web=2")
+		plan := r.plan(m)
+		plan.Changes = slices.DeleteFunc(plan.Changes, func(c Change) bool { return c.Name == "db" })
+		r.carryOut(plan, nil)
+		r.same("update db", actions(r.plan(m)))
+
+		// A rollback's JSON lacks the entries that it brings back.
+		r.fails(r.engine().Apply(t.Context(), decoded(r.engine().Rollback(m, 0, Options{}))), "plan again")
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/mcpform/mcpform/render/edit"
 )
 
-// section is a render.Section in a file.
+// section is one set of named entries in a file, as some hosts read it: their
+// servers, or one list of hooks.
 type section struct {
 	*render.Section
 	file    *file
@@ -52,7 +53,7 @@ func (s *section) entries() (map[string]*liveEntry, error) {
 	live := make(map[string]*liveEntry, len(list))
 	for _, entry := range list {
 		if live[entry.Name] != nil {
-			entry.Value = edit.Value{Kind: edit.Null} // for sole to look into
+			entry.Value = edit.Value{Kind: edit.Null} // which uniqueEntry looks into
 		}
 		live[entry.Name] = &liveEntry{LiveEntry: LiveEntry{Entry: entry}}
 	}
@@ -73,8 +74,8 @@ func (s *section) entry(name string) (liveEntry, error) {
 	return *e, nil
 }
 
-// sole is entry, and an error if the file has that name twice.
-func (s *section) sole(name string) (liveEntry, error) {
+// uniqueEntry is like entry, but fails if the file has that name twice.
+func (s *section) uniqueEntry(name string) (liveEntry, error) {
 	e, err := s.entry(name)
 	if e.Value.Kind == edit.Null {
 		_, err = s.file.doc.Snapshot(s.Container, name)

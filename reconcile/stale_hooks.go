@@ -3,7 +3,6 @@ package reconcile
 import (
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/paths"
-	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -13,7 +12,7 @@ import (
 func (p *planner) listStaleHooks(outputs []*output) {
 	seen := map[string]bool{}
 	for _, o := range outputs {
-		for _, h := range o.Hosts {
+		for _, h := range o.readers {
 			if h.Hooks == nil || !p.covers(h.ID) {
 				continue
 			}
@@ -22,8 +21,8 @@ func (p *planner) listStaleHooks(outputs []*output) {
 				continue
 			}
 			p.listStaleHooksIn(name, h, false, seen)
-			if overlay := p.overlay(name, h); overlay != nil {
-				name, _ = p.name(overlay.Path) // it is beside a file that has a name
+			if overlay := p.ws.overlay(name, h); overlay != nil {
+				name, _ = p.ws.name(overlay.Path) // it is beside a file that has a name
 				p.listStaleHooksIn(name, h, true, seen)
 			}
 		}
@@ -31,24 +30,30 @@ func (p *planner) listStaleHooks(outputs []*output) {
 }
 
 func (p *planner) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
-	files := h.Hooks.In(p.scope)
+	files := h.Hooks.In(p.ws.scope)
 	if files.Paths == nil {
 		return o.name, true
 	}
-	path, ok := p.Machine.File(files, p.root)
-	name, err := p.name(path)
+	path, ok := p.engine.Machine.File(files, p.ws.root)
+	name, err := p.ws.name(path)
 	return name, ok && err == nil
 }
 
 // listStaleHooksIn skips a file that cannot be read, since its host cannot run it either.
 func (p *planner) listStaleHooksIn(name string, h *hosts.Host, isOverlay bool, seen map[string]bool) {
-	resolved, err := paths.Resolve(p.path(name))
+	resolved, err := paths.Resolve(p.ws.path(name))
 	if err != nil || seen[resolved] {
 		return
 	}
 	seen[resolved] = true
-	f := p.byReal[resolved]
-	doc := readHooks(resolved, f, h)
+	f := p.ws.byReal[resolved]
+	var doc *edit.Document
+	if f != nil {
+		doc = f.doc
+	}
+	if doc == nil {
+		doc = peek(resolved, edit.Format(h.Hooks.Format))
+	}
 	if doc == nil {
 		return
 	}
@@ -61,19 +66,4 @@ func (p *planner) listStaleHooksIn(name string, h *hosts.Host, isOverlay bool, s
 			}
 		}
 	}
-}
-
-func readHooks(path string, known *file, h *hosts.Host) *edit.Document {
-	if known != nil && known.doc != nil {
-		return known.doc
-	}
-	t := &safefile.File{Path: path, Real: path}
-	if t.Read() != nil || !t.Exists() {
-		return nil
-	}
-	doc, err := edit.Parse(edit.Format(h.Hooks.Format), t.Data)
-	if err != nil {
-		return nil
-	}
-	return doc
 }

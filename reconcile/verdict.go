@@ -25,13 +25,11 @@ const (
 type verdict struct {
 	*planner
 	host *hosts.Host
-	own  *part
+	own  *output
 	// covered is false for a host that the run leaves out, but that may read a file of the run.
 	covered bool
-	// parts holds the servers of all listed hosts.
-	parts []*part
-	// leftOut holds those of them that the run leaves out, until they are rendered.
-	leftOut  map[*part]render.Target
+	// all holds the servers of all listed hosts. A host of the run may read a file that the run leaves out.
+	all      []*output
 	settings *settings.Reader
 	index    func() itemIndex
 	offLists func() []offlist.List
@@ -41,21 +39,19 @@ type verdict struct {
 type itemIndex struct{ byName, byConnector map[string]*render.Item }
 
 // noteNeighbours adds the conflicts and notes that come of all else that the hosts read.
-func (p *planner) noteNeighbours(parts []*part) {
-	parts = slices.DeleteFunc(slices.Clone(parts), func(each *part) bool { return each.ID != render.Servers })
-	parts, leftOut := p.addPartsLeftOut(parts)
-	reader := settings.NewReader(p.Machine, cmp.Or(p.root, p.Dir))
-	for _, own := range parts {
+func (p *planner) noteNeighbours(all []*output) {
+	reader := settings.NewReader(p.engine.Machine, cmp.Or(p.ws.root, p.Dir))
+	for _, own := range all {
 		if own.file.doc != nil {
 			reader.Know(own.file.Path, own.file.doc)
 		}
 	}
-	for _, own := range parts {
+	for _, own := range all {
 		index := sync.OnceValue(func() itemIndex { return indexItems(own.Items) })
 		for _, h := range own.readers {
-			v := &verdict{planner: p, host: h, own: own, parts: parts, leftOut: leftOut, settings: reader, index: index}
+			v := &verdict{planner: p, host: h, own: own, all: all, settings: reader, index: index}
 			v.covered = p.covers(own.hosts)
-			v.offLists = sync.OnceValue(func() []offlist.List { return offlist.Find(h, p.Machine, p.manifest.Dir, p.scope) })
+			v.offLists = sync.OnceValue(func() []offlist.List { return offlist.Find(h, p.engine.Machine, p.manifest.Dir, p.ws.scope) })
 			v.checkNeighbours()
 			if v.covered {
 				v.checkLeftOut(own)
@@ -65,28 +61,10 @@ func (p *planner) noteNeighbours(parts []*part) {
 	}
 }
 
-// addPartsLeftOut adds the files that a narrowed run leaves out, since a host of
-// the run may read them, and their hosts a file of the run.
-func (p *planner) addPartsLeftOut(parts []*part) ([]*part, map[*part]render.Target) {
-	if len(p.Hosts) == 0 {
-		return parts, nil
-	}
-	leftOut := map[*part]render.Target{}
-	outputs, _, _ := p.outputs(p.manifest, p.listed(p.manifest, p.Hosts)) // the plan has found them before
-	for _, o := range outputs {
-		s, err := p.section(o.name, render.Servers, o.hostIDs())
-		if err == nil && !slices.ContainsFunc(parts, func(each *part) bool { return each.section == s }) {
-			extra := &part{section: s}
-			parts, leftOut[extra] = append(parts, extra), o.Target
-		}
-	}
-	return parts, leftOut
-}
-
-// renderLeftOut fills in a part that the run leaves out. A fault in it is for a run that covers it.
-func (v *verdict) renderLeftOut(extra *part) {
+// renderLeftOut fills in an output that the run leaves out. A fault in it is for a run that covers it.
+func (v *verdict) renderLeftOut(extra *output) {
 	if extra.Result == nil {
-		result, _ := render.Manifest(v.manifest, v.leftOut[extra])
+		result, _ := render.Manifest(v.manifest, extra.target)
 		extra.Result = cmp.Or(result, &render.Result{})
 	}
 }
@@ -109,12 +87,12 @@ func (v *verdict) itemNamed(name string) (render.Item, bool) {
 func (v *verdict) hasEntry(connector string) bool { return v.index().byConnector[connector] != nil }
 
 func (v *verdict) target() render.Target {
-	return render.Target{Hosts: []*hosts.Host{v.host}, Machine: v.Machine, Launcher: v.LauncherPath()}
+	return render.Target{Hosts: []*hosts.Host{v.host}, Machine: v.engine.Machine, Launcher: v.engine.LauncherPath()}
 }
 
 // started reads an entry as the host does.
 func (v *verdict) started(entry edit.Value) render.Reading {
-	return render.ReadAsHost(entry, v.target(), v.scope)
+	return render.ReadAsHost(entry, v.target(), v.ws.scope)
 }
 
 // read looks through the launcher.
@@ -123,7 +101,7 @@ func (v *verdict) read(entry edit.Value) render.Reading {
 	if render.IsLauncher(started.Server.Args) && !v.callsLauncher(started.Server) {
 		return started
 	}
-	return render.Read(entry, v.target(), v.scope)
+	return render.Read(entry, v.target(), v.ws.scope)
 }
 
 // callsLauncher is false for another program that has inherited the launcher's arguments in a merge.
@@ -135,12 +113,12 @@ func (v *verdict) callsLauncher(started schema.Server) bool {
 
 func (v *verdict) note(connector, field string, level render.Level, reason string) {
 	if v.covered {
-		v.plan.Notes = append(v.plan.Notes, render.Note{Host: v.host.ID, Connector: connector, Field: field, Level: level, Reason: reason})
+		v.addNote(v.host.ID, connector, field, level, reason)
 	}
 }
 
 // refuse makes an entry a conflict that overwriting does not settle.
-func (v *verdict) refuse(in *part, name, connector, problem, fix string) {
+func (v *verdict) refuse(in *output, name, connector, problem, fix string) {
 	live, err := in.entry(name)
 	if err != nil {
 		return // only a file that the run leaves out is unread by now
@@ -151,7 +129,7 @@ func (v *verdict) refuse(in *part, name, connector, problem, fix string) {
 }
 
 // overrule puts a change in the place of whatever else was planned for its entry.
-func (v *verdict) overrule(in *part, c Change) {
+func (v *verdict) overrule(in *output, c Change) {
 	i := v.indexOfChange(in, c.Name)
 	wasUnchanged := v.wanted[in.key(c.Name)] && (i < 0 || v.plan.Changes[i].Action == None)
 	if wasUnchanged {
@@ -164,20 +142,8 @@ func (v *verdict) overrule(in *part, c Change) {
 	}
 }
 
-func (v *verdict) indexOfChange(in *part, name string) int {
+func (v *verdict) indexOfChange(in *output, name string) int {
 	return slices.IndexFunc(v.plan.Changes, func(c Change) bool {
-		return c.Name == name && c.Section == in.ID && v.sections[[3]string{c.File, c.Section, c.Hosts}].file == in.file
+		return c.Name == name && c.Section == in.ID && v.ws.sections[sectionName{c.File, c.Section, c.Hosts}].file == in.file
 	})
-}
-
-// MissingLauncher returns the path of the launcher if the plan's entries call it and it cannot run.
-// No committed file calls it, so it is never missing on a machine that only checks those.
-func (p *Plan) MissingLauncher() string {
-	if !p.NeedsLauncher {
-		return ""
-	}
-	if launcher := p.workspace.launcher(); launcher.IsMissing() {
-		return launcher.Path
-	}
-	return ""
 }

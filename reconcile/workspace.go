@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
@@ -20,7 +21,12 @@ import (
 
 // workspace is one run's view of a scope: its ledger and the files it has read.
 type workspace struct {
-	*Engine
+	machine hosts.Machine
+	// dataDir is $MCPFORM_HOME, and launcher the path that user-scope entries call.
+	dataDir, launcher string
+	disk              safefile.Writer
+	settle            time.Duration
+
 	scope schema.Scope
 	// root is the project's, and empty in user scope.
 	root     string
@@ -32,21 +38,28 @@ type workspace struct {
 	// onDisk is what that file holds now, and savedLedger what this run wrote to it.
 	onDisk      *ledger.Ledger
 	savedLedger *[]byte
-	// spent is set once an apply has used the workspace.
-	spent bool
 	// claims indexes the ledger by the entry that each claim really leads to.
 	claims map[entryKey][]ledger.Claim
 	// pending is the journal of a run that was killed.
 	pending *Run
 	shelf   shelf
+	// readAside reads the shelf's file, once.
+	readAside func() ([]aside, error)
 
 	files    []*file
 	byReal   map[string]*file
-	sections map[[3]string]*section
+	sections map[sectionName]*section
 }
 
+// sectionName is a section as claims and changes spell it.
+type sectionName struct{ file, id, hosts string }
+
 func (e *Engine) newWorkspace(scope schema.Scope, dir string) *workspace {
-	w := &workspace{Engine: e, scope: scope, ledger: ledger.New(), byReal: map[string]*file{}, sections: map[[3]string]*section{}}
+	w := &workspace{
+		machine: e.Machine, dataDir: e.DataDir, launcher: e.LauncherPath(), disk: e.disk, settle: cmp.Or(e.settle, settleTime),
+		scope: scope, ledger: ledger.New(), byReal: map[string]*file{}, sections: map[sectionName]*section{},
+	}
+	w.readAside = sync.OnceValues(w.loadAside)
 	if scope == schema.Project {
 		w.root, w.realRoot = dir, sync.OnceValues(func() (string, error) { return paths.Resolve(dir) })
 	}
@@ -60,7 +73,8 @@ func (e *Engine) readLedger(scope schema.Scope, dir string) (w *workspace, err e
 	if scope == schema.Project {
 		path, decode = filepath.Join(dir, ledger.LockName), ledger.DecodeLock
 	}
-	if w.stored, err = w.reach(path); err != nil {
+	w.stored, err = w.reach(path)
+	if err != nil {
 		return nil, err
 	}
 	w.stored.Own = true
@@ -68,7 +82,8 @@ func (e *Engine) readLedger(scope schema.Scope, dir string) (w *workspace, err e
 		return nil, err
 	}
 	if w.stored.Exists() {
-		if w.ledger, err = decode(w.stored.Data); err != nil {
+		w.ledger, err = decode(w.stored.Data)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -97,7 +112,7 @@ func (e *Engine) open(scope schema.Scope, dir string) (*workspace, error) {
 
 // section finds a section by the names that claims and changes have for it.
 func (w *workspace) section(name, id, hostIDs string) (*section, error) {
-	if s, ok := w.sections[[3]string{name, id, hostIDs}]; ok {
+	if s, ok := w.sections[sectionName{name, id, hostIDs}]; ok {
 		return s, nil
 	}
 	var readers []*hosts.Host
@@ -117,8 +132,9 @@ func (w *workspace) section(name, id, hostIDs string) (*section, error) {
 		return nil, err
 	}
 	for _, other := range f.sections {
-		if family := func(format edit.Format) string { return strings.TrimSuffix(string(format), "c") }; family(other.Format) != family(rules.Format) {
-			return nil, fmt.Errorf("%s cannot be both %s for %s and %s for %s; give each a file of its own under paths", f.Path, other.Format, other.hosts, rules.Format, hostIDs)
+		if other.Format != rules.Format && (!isJSON(other.Format) || !isJSON(rules.Format)) {
+			return nil, fmt.Errorf("%s cannot be both %s for %s and %s for %s; give each a file of its own under paths",
+				f.Path, other.Format, other.hosts, rules.Format, hostIDs)
 		}
 	}
 	s := &section{Section: rules, file: f, readers: readers, name: name, hosts: hostIDs, container: containerKey(rules)}
@@ -128,9 +144,11 @@ func (w *workspace) section(name, id, hostIDs string) (*section, error) {
 			f.useLock(h.In(w.scope).Lock, w.path(name))
 		}
 	}
-	w.sections[[3]string{name, id, hostIDs}] = s
+	w.sections[sectionName{name, id, hostIDs}] = s
 	return s, nil
 }
+
+func isJSON(format edit.Format) bool { return format == edit.JSON || format == edit.JSONC }
 
 // file returns the file that a ledger's name leads to. Names that lead to the
 // same one through links give the same value.
@@ -146,7 +164,7 @@ func (w *workspace) file(name string) (*file, error) {
 	}
 	f, ok := w.byReal[t.Real]
 	if !ok {
-		f = &file{File: *t, name: name, settle: cmp.Or(w.settle, settleTime)}
+		f = &file{File: *t, name: name, settle: w.settle}
 		w.byReal[t.Real], w.files = f, append(w.files, f)
 	}
 	if made, ok := w.ledger.Files[name]; ok {

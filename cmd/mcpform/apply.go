@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/term"
@@ -93,22 +94,22 @@ func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags
 	}
 	a.printWarnings(plan)
 	installs := plan.NeedsLauncher && e.LauncherIsDue()
-	extends := plan.ExtendsLock()
-	if err = a.approve(e, plan, flags); err == nil {
+	err = a.approve(e, plan, flags)
+	if err == nil {
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		err = e.Apply(ctx, plan)
 	}
 	if flags.json {
-		view := newPlanJSON(plan)
+		view := planjson.Of(e, plan)
 		view.Applied = new(err == nil)
 		return errors.Join(err, a.printJSON(view))
 	}
 	if err == nil {
-		if installs && !hasChanges(plan) {
+		if installs && !plan.Acts() {
 			fmt.Fprintf(a.stdout, "Installed the launcher at %s.\n", shortPath(e.LauncherPath()))
 		}
-		if extends {
+		if plan.ExtendsLock {
 			fmt.Fprintf(a.stdout, "Recorded the manifest's files and tags in %s.\n", ledger.LockName)
 		}
 		a.printOutcome(plan)
@@ -118,7 +119,7 @@ func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags
 
 // approve shows the plan, and returns why it must not be applied, if so.
 func (a *app) approve(e *reconcile.Engine, plan *reconcile.Plan, flags *runFlags) error {
-	asks := !flags.yes && hasChanges(plan)
+	asks := !flags.yes && plan.Acts()
 	w := a.stdout
 	if flags.json {
 		w = a.stderr
@@ -154,6 +155,4 @@ func (a *app) confirm(question string) bool {
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
-func hasChanges(plan *reconcile.Plan) bool {
-	return plan.ChangesLock() || len(plan.Changes) > plan.Count(reconcile.None)
-}
+func hasChanges(plan *reconcile.Plan) bool { return plan.Acts() }

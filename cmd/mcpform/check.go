@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpform/mcpform/internal/inspect/diff"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -51,7 +52,7 @@ func (a *app) check(flags *checkFlags) error {
 	}
 	switch {
 	case flags.format == "github" || flags.format == "markdown":
-		err = a.reportForCI(m, plan, flags, err)
+		err = a.reportForCI(m, e, plan, flags, err)
 	case err == nil:
 		err = a.report(e, plan, flags.json || flags.format == "json")
 	}
@@ -64,7 +65,7 @@ func (a *app) check(flags *checkFlags) error {
 	case plan.Count(reconcile.Conflict) > 0:
 	case !plan.InSync():
 		fmt.Fprintln(a.stderr, `Out of sync. Run "mcpform apply", or change the manifest to match.`)
-	case plan.MissingLauncher() != "":
+	case e.MissingLauncher(plan) != "":
 		fmt.Fprintln(a.stderr, `Failed: the launcher that the entries call is missing. Run "mcpform apply".`)
 	case flags.exclusive && len(plan.Unmanaged) > 0:
 		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server or mcpform hook. Remove it, or declare it; "mcpform import --connector NAME" prints its entry, or says what to do.`)
@@ -75,12 +76,14 @@ func (a *app) check(flags *checkFlags) error {
 }
 
 // reportForCI reports a plan, or else the error that there is none for.
-func (a *app) reportForCI(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags, failure error) error {
+func (a *app) reportForCI(
+	m *schema.Manifest, e *reconcile.Engine, plan *reconcile.Plan, flags *checkFlags, failure error,
+) error {
 	var list []finding
-	var diffs []reconcile.Diff
+	var diffs []diff.File
 	if failure == nil {
 		a.printWarnings(plan)
-		list, diffs = findings(m, plan, flags), plan.Diffs()
+		list, diffs = findings(m, e, plan, flags), diff.Of(plan)
 	} else {
 		list = errorFindings(failure)
 	}

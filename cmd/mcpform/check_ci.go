@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcpform/mcpform/internal/inspect/diff"
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
@@ -26,7 +28,7 @@ type finding struct {
 	detail    string
 }
 
-func findings(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags) []finding {
+func findings(m *schema.Manifest, e *reconcile.Engine, plan *reconcile.Plan, flags *checkFlags) []finding {
 	declared := m.ByID()
 	var list []finding
 	add := func(f finding, inManifest bool) {
@@ -40,14 +42,14 @@ func findings(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags) []fin
 		if !c.Action.Writes() && c.Action != reconcile.Conflict {
 			continue
 		}
-		f := finding{title: string(c.Action), file: fullPath(plan.Root, c.File), host: spaced(c.Hosts), connector: c.Connector}
-		f.detail, f.line = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c)), plan.Line(c)
+		f := finding{title: string(c.Action), file: planjson.FullPath(plan.Root, c.File), host: spaced(c.Hosts), connector: c.Connector}
+		f.detail, f.line = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c)), c.Line
 		if c.Refused {
 			f.detail = shortPath(c.File + ": " + c.Reason)
 		}
 		add(f, !c.Drift && !isAdoptable(*c))
 	}
-	if path := plan.MissingLauncher(); len(list) == 0 && path != "" {
+	if path := e.MissingLauncher(plan); len(list) == 0 && path != "" {
 		add(finding{title: "launcher", detail: shortPath(path) + " is missing: run mcpform apply"}, false)
 	}
 	if len(list) == 0 && plan.ChangesLock() {
@@ -55,7 +57,7 @@ func findings(m *schema.Manifest, plan *reconcile.Plan, flags *checkFlags) []fin
 	}
 	for _, u := range plan.Unmanaged {
 		if flags.exclusive {
-			add(finding{title: "unmanaged", file: fullPath(plan.Root, u.File), host: u.Host, connector: u.Name, detail: "not in the manifest"}, false)
+			add(finding{title: "unmanaged", file: planjson.FullPath(plan.Root, u.File), host: u.Host, connector: u.Name, detail: "not in the manifest"}, false)
 		}
 	}
 	for _, n := range plan.Notes {
@@ -93,7 +95,7 @@ func errorFindings(err error) []finding {
 
 // printGitHub prints workflow commands and nothing else, since the runner would
 // obey one in a diff. The diff goes to the job's summary.
-func (a *app) printGitHub(list []finding, diffs []reconcile.Diff) error {
+func (a *app) printGitHub(list []finding, diffs []diff.File) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := func(s string) string {
 		return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(term.Safe(s)))
@@ -130,7 +132,7 @@ func repositoryPath(file string) string {
 	return filepath.ToSlash(nearPath(file))
 }
 
-func printMarkdown(w io.Writer, list []finding, diffs []reconcile.Diff) error {
+func printMarkdown(w io.Writer, list []finding, diffs []diff.File) error {
 	failures := 0
 	for _, f := range list {
 		if !f.warning {
@@ -153,7 +155,7 @@ func printMarkdown(w io.Writer, list []finding, diffs []reconcile.Diff) error {
 		p.line("| ", f.title, " | ", cell(f.connector), " | ", cell(f.host), " | ", cell(f.detail), " |")
 	}
 	for _, d := range diffs {
-		text := term.SafeLines(fmt.Sprintf("--- %[1]s\n+++ %[1]s\n%s", shortPath(d.File), strings.Join(d.Lines, "\n")))
+		text := term.SafeLines(fmt.Sprintf("--- %[1]s\n+++ %[1]s\n%s", shortPath(d.Name), strings.Join(d.Lines, "\n")))
 		fence := "``" + ticks(text)
 		p.line("\n", fence, "diff\n", text, "\n", fence)
 	}

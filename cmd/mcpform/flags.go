@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/reconcile"
 )
 
@@ -20,6 +21,17 @@ type runFlags struct {
 func (f *runFlags) options() reconcile.Options {
 	dir, _ := os.Getwd() // without one, no project can shadow an entry
 	return reconcile.Options{Hosts: f.hosts, Adopt: f.adopt, SameManifest: f.same, NewManifest: f.anew, Dir: dir}
+}
+
+// jsonVersion is the version of all that --json prints.
+const jsonVersion = planjson.Version
+
+// orEmpty makes JSON say [] and not null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
 }
 
 func jsonFlag(cmd *cobra.Command, into *bool) {

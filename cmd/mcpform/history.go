@@ -8,17 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
 )
 
 type runJSON struct {
-	Number  int            `json:"number"`
-	Time    time.Time      `json:"time"`
-	Command reconcile.Goal `json:"command"`
-	Undoes  int            `json:"undoes,omitempty"`
-	Undone  bool           `json:"undone"`
-	Changes []changeJSON   `json:"changes"`
+	Number  int               `json:"number"`
+	Time    time.Time         `json:"time"`
+	Command reconcile.Goal    `json:"command"`
+	Undoes  int               `json:"undoes,omitempty"`
+	Undone  bool              `json:"undone"`
+	Changes []planjson.Change `json:"changes"`
 }
 
 func (a *app) historyCommand() *cobra.Command {
@@ -53,9 +54,9 @@ func (a *app) history() ([]runJSON, error) {
 	runs, err := e.History(m)
 	undone, views := reconcile.Undone(runs), []runJSON{}
 	for _, run := range runs {
-		view := runJSON{Number: run.Number, Time: run.Time, Command: run.Goal, Undoes: run.Undoes, Undone: undone[run.Number], Changes: []changeJSON{}}
+		view := runJSON{Number: run.Number, Time: run.Time, Command: run.Goal, Undoes: run.Undoes, Undone: undone[run.Number], Changes: []planjson.Change{}}
 		for i := range run.Steps {
-			view.Changes = appendChange(view.Changes, &run.Steps[i].Change, m.Dir)
+			view.Changes = planjson.AppendChange(view.Changes, &run.Steps[i].Change, m.Dir)
 		}
 		views = append(views, view)
 	}

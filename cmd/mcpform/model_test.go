@@ -17,7 +17,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/schema"
+	"github.com/mcpform/mcpform/test/seedtest"
 )
 
 // TestNoEntryGoesOrWeakensUnlessItsManifestSaysSo plays what people do to their
@@ -31,7 +33,7 @@ func TestNoEntryGoesOrWeakensUnlessItsManifestSaysSo(t *testing.T) {
 	for _, scope := range []string{"user", "project"} {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(scope, "-", seed), func(t *testing.T) {
-				w := newWorld(t, scope, uint64(seed))
+				w := newWorld(t, scope, seedtest.Seed()-1+uint64(seed))
 				for range 30 {
 					w.step()
 				}
@@ -292,7 +294,7 @@ func (w *world) rollback(a *actor) {
 	if !ok {
 		return
 	}
-	var plan planJSON
+	var plan planjson.Plan
 	w.must(json.Unmarshal([]byte(stdout), &plan))
 	a.applied = false
 	for _, c := range plan.Changes {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -75,7 +76,7 @@ func (a *app) plan(flags *runFlags) (*schema.Manifest, *reconcile.Engine, *recon
 func (a *app) report(e *reconcile.Engine, plan *reconcile.Plan, asJSON bool) error {
 	a.printWarnings(plan)
 	if asJSON {
-		return a.printJSON(newPlanJSON(plan))
+		return a.printJSON(planjson.Of(e, plan))
 	}
 	return printPlan(a.stdout, e, plan)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/mcpform/mcpform/internal/inspect/diff"
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
@@ -34,7 +35,7 @@ var actionLooks = []actionLook{
 func printPlan(w io.Writer, e *reconcile.Engine, plan *reconcile.Plan) error {
 	p := newPrinter(w)
 	// A project's files are named from its root.
-	if plan.Scope == schema.Project && hasChanges(plan) && !isWorkingFolder(plan.Root) {
+	if plan.Scope == schema.Project && plan.Acts() && !isWorkingFolder(plan.Root) {
 		p.line(p.Paint(term.Bold, "Project:"), " ", shortPath(plan.Root))
 	}
 	p.drift(plan)
@@ -45,10 +46,10 @@ func printPlan(w io.Writer, e *reconcile.Engine, plan *reconcile.Plan) error {
 			files.add(c.File, c)
 		}
 	}
-	diffs := plan.Diffs()
+	diffs := diff.Of(plan)
 	for _, file := range files.keys {
 		p.actions(file, files.values[file])
-		if i := slices.IndexFunc(diffs, func(d reconcile.Diff) bool { return d.File == file }); i >= 0 {
+		if i := slices.IndexFunc(diffs, func(d diff.File) bool { return d.Name == file }); i >= 0 {
 			p.diff(diffs[i])
 		}
 	}
@@ -57,14 +58,15 @@ func printPlan(w io.Writer, e *reconcile.Engine, plan *reconcile.Plan) error {
 
 	p.gap()
 	if plan.NeedsLauncher && e.LauncherIsDue() {
-		p.paragraph(term.Plain, "", launcherNews(e.LauncherPath(), plan))
+		p.paragraph(term.Plain, "", launcherNews(e, plan))
 	}
 	p.totals(plan)
 	return p.Flush()
 }
 
-func launcherNews(path string, plan *reconcile.Plan) string {
-	if plan.MissingLauncher() != "" && plan.Unchanged+plan.Count(reconcile.Adopt) > 0 {
+func launcherNews(e *reconcile.Engine, plan *reconcile.Plan) string {
+	path := e.LauncherPath()
+	if e.MissingLauncher(plan) != "" && plan.Unchanged+plan.Count(reconcile.Adopt) > 0 {
 		return "The launcher is missing from " + path + ", so the entries that call it cannot start. Apply installs it."
 	}
 	return "Apply installs the launcher at " + path + "."
@@ -140,8 +142,8 @@ func remark(c *reconcile.Change) string {
 	return " (" + strings.Join(parts, "; ") + ")"
 }
 
-func (p *printer) diff(d reconcile.Diff) {
-	before, after := shortPath(d.File), shortPath(d.File)
+func (p *printer) diff(d diff.File) {
+	before, after := shortPath(d.Name), shortPath(d.Name)
 	if d.Created {
 		before = "/dev/null"
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/author/importer"
+	"github.com/mcpform/mcpform/internal/inspect/diff"
 	"github.com/mcpform/mcpform/internal/inspect/doctor"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
@@ -156,7 +157,7 @@ func (h *home) diff(t *testing.T, m *schema.Manifest, opts reconcile.Options) st
 	plan, err := h.Plan(m, opts)
 	must(t, err)
 	var lines []string
-	for _, d := range plan.Diffs() {
+	for _, d := range diff.Of(plan) {
 		lines = append(lines, d.Lines...)
 	}
 	return strings.Join(lines, "\n")

@@ -1,4 +1,6 @@
-package main
+// Package planjson is the form in which programs and agents read a plan. Unlike a
+// saved plan, it has one row for each host and holds no entry.
+package planjson
 
 import (
 	"path/filepath"
@@ -8,24 +10,26 @@ import (
 	"github.com/mcpform/mcpform/schema"
 )
 
-// jsonVersion is the version of what --json prints. Adding a field does not raise it.
-const jsonVersion = 1
+// Version is the version of what --json prints. Adding a field does not raise it.
+const Version = 1
 
-type planJSON struct {
+// Plan is what "plan --json" prints.
+type Plan struct {
 	FormatVersion   int                   `json:"formatVersion"`
 	Scope           schema.Scope          `json:"scope"`
 	Hosts           []string              `json:"hosts"`
 	InSync          bool                  `json:"inSync"`
 	MissingLauncher string                `json:"missingLauncher,omitempty"`
 	Applied         *bool                 `json:"applied,omitempty"`
-	Changes         []changeJSON          `json:"changes"`
+	Changes         []Change              `json:"changes"`
 	Unchanged       int                   `json:"unchanged"`
 	Unmanaged       []reconcile.Unmanaged `json:"unmanaged"`
 	Notes           []render.Note         `json:"notes"`
 	Warnings        []string              `json:"warnings"`
 }
 
-type changeJSON struct {
+// Change is a change on one host.
+type Change struct {
 	Host      string           `json:"host"`
 	Connector string           `json:"connector"`
 	File      string           `json:"file"`
@@ -37,45 +41,44 @@ type changeJSON struct {
 	Name      string           `json:"name"`
 }
 
-func newPlanJSON(plan *reconcile.Plan) *planJSON {
-	view := &planJSON{
-		FormatVersion: jsonVersion, Scope: plan.Scope, Unchanged: plan.Unchanged,
-		Hosts: orEmpty(plan.Hosts), Notes: orEmpty(plan.Notes), Warnings: orEmpty(plan.Warnings),
-		Changes: []changeJSON{}, Unmanaged: []reconcile.Unmanaged{},
+// Of returns a plan as it stands on the engine's machine.
+func Of(e *reconcile.Engine, plan *reconcile.Plan) *Plan {
+	view := &Plan{
+		FormatVersion: Version, Scope: plan.Scope, Unchanged: plan.Unchanged,
+		// An empty list is [] and not null.
+		Hosts: append([]string{}, plan.Hosts...), Warnings: append([]string{}, plan.Warnings...),
+		Notes:   append([]render.Note{}, plan.Notes...),
+		Changes: []Change{}, Unmanaged: []reconcile.Unmanaged{},
 	}
-	view.MissingLauncher = plan.MissingLauncher()
+	view.MissingLauncher = e.MissingLauncher(plan)
 	view.InSync = plan.InSync() && view.MissingLauncher == ""
 	for i := range plan.Changes {
-		view.Changes = appendChange(view.Changes, &plan.Changes[i], plan.Root)
+		view.Changes = AppendChange(view.Changes, &plan.Changes[i], plan.Root)
 	}
 	for _, u := range plan.Unmanaged {
-		u.File = fullPath(plan.Root, u.File)
+		u.File = FullPath(plan.Root, u.File)
 		view.Unmanaged = append(view.Unmanaged, u)
 	}
 	return view
 }
 
-// appendChange adds a change once for each host that shares the entry.
-func appendChange(list []changeJSON, c *reconcile.Change, root string) []changeJSON {
+// AppendChange adds a change once for each host that shares the entry.
+func AppendChange(list []Change, c *reconcile.Change, root string) []Change {
 	for _, host := range c.HostIDs() {
 		if c.Action != reconcile.None {
-			list = append(list, changeJSON{host, c.Connector, fullPath(root, c.File), c.Section, c.Action, c.Drift, c.Adopted, c.Reason, c.Name})
+			list = append(list, Change{
+				Host: host, Connector: c.Connector, File: FullPath(root, c.File), Section: c.Section, Name: c.Name,
+				Action: c.Action, Drift: c.Drift, Adopted: c.Adopted, Reason: c.Reason,
+			})
 		}
 	}
 	return list
 }
 
-func fullPath(root, file string) string {
+// FullPath returns the absolute name of a change's file.
+func FullPath(root, file string) string {
 	if filepath.IsAbs(file) {
 		return file
 	}
 	return filepath.Join(root, file)
-}
-
-// orEmpty makes JSON say [] and not null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -1,4 +1,5 @@
-package reconcile
+// Package diff shows what a plan does to each file, with whatever may be a credential masked.
+package diff
 
 import (
 	"bytes"
@@ -9,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render/edit"
 )
 
@@ -20,10 +22,10 @@ const (
 	maxLineBytes = 2000
 )
 
-// Diff is the change to one file, with whatever may be a credential masked.
-type Diff struct {
-	// File is spelled as in a [Change].
-	File string
+// File is the diff of one file.
+type File struct {
+	// Name is spelled as in a [reconcile.Change].
+	Name string
 	// Created and Removed tell if the file itself comes or goes.
 	Created, Removed bool
 	// Lines are those of a unified diff after its two headers. Each starts with
@@ -31,13 +33,15 @@ type Diff struct {
 	Lines []string
 }
 
-// Diffs returns the diff of each file that the plan writes.
-func (p *Plan) Diffs() []Diff {
-	edited := slices.DeleteFunc(slices.Clone(p.workspace.files), func(f *file) bool { return f.after == nil })
-	diffs, _ := parallel.Map(edited, func(f *file) (Diff, error) { // nothing here can fail
-		shown := slices.IndexFunc(f.changes, func(c fileChange) bool { return c.Action != None })
-		lines := unified(p.newMasker(f, f.doc), p.newMasker(f, f.after).findCreated())
-		return Diff{File: f.changes[shown].File, Created: !f.Exists(), Removed: f.removed(), Lines: lines}, nil
+// Of returns the diff of each file that a plan writes. A plan that was decoded
+// from JSON holds no file's text, so its diffs have no lines.
+func Of(plan *reconcile.Plan) []File {
+	diffs, _ := parallel.Map(plan.Edits, func(e reconcile.Edit) (File, error) { // nothing here can fail
+		d := File{Name: e.File, Created: e.Created, Removed: e.Removed}
+		if e.After != nil {
+			d.Lines = unified(newMasker(e.Sections, e.Before), newMasker(e.Sections, e.After).findCreated())
+		}
+		return d, nil
 	})
 	return diffs
 }

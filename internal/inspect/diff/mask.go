@@ -1,4 +1,4 @@
-package reconcile
+package diff
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -15,11 +16,10 @@ import (
 // and of any other only what is known to be harmless. That an
 // entry is ours says nothing: an import makes one ours with its credentials in it.
 type masker struct {
-	plan *Plan
-	file *file
-	doc  *edit.Document
-	// entries holds each container's entries by the key that a token's path has for them.
-	entries map[string]map[string]*maskedEntry
+	sections []reconcile.EditedSection
+	doc      *edit.Document
+	// entries holds each section's entries by the key that a token's path has for them.
+	entries map[*render.Section]map[string]*maskedEntry
 	created []extent
 	// declared holds the manifest's texts, once one is asked for.
 	declared map[string]bool
@@ -35,8 +35,8 @@ type maskedEntry struct {
 	judged     []mask.Judgement
 }
 
-func (p *Plan) newMasker(f *file, doc *edit.Document) *masker {
-	return &masker{plan: p, file: f, doc: doc, entries: map[string]map[string]*maskedEntry{}}
+func newMasker(sections []reconcile.EditedSection, doc *edit.Document) *masker {
+	return &masker{sections: sections, doc: doc, entries: map[*render.Section]map[string]*maskedEntry{}}
 }
 
 // line returns the line in the byte range. Of a long one it gives the part at focus.
@@ -97,7 +97,8 @@ func (m *masker) token(t edit.Token) (shown string, changed bool) {
 		}
 		return "# " + mask.Stars, true
 	}
-	if shown = m.value(t); shown == t.Value.Text {
+	shown = m.value(t)
+	if shown == t.Value.Text {
 		return "", false
 	}
 	return strconv.Quote(shown), true
@@ -107,10 +108,10 @@ func (m *masker) value(t edit.Token) string {
 	if t.Value.Kind == edit.Bool || t.Value.Kind == edit.Null {
 		return t.Value.Text
 	}
-	for _, s := range m.file.sections {
+	for _, s := range m.sections {
 		if depth := len(s.Container.Path); len(t.Path) > depth && slices.Equal(t.Path[:depth], s.Container.Path) {
-			if entry := m.entry(s, t.Path[depth]); entry != nil && len(t.Path) > depth+1 {
-				return m.inEntry(s, entry, t.Path[depth+1:], t.Value)
+			if entry := m.entry(s.Section, t.Path[depth]); entry != nil && len(t.Path) > depth+1 {
+				return m.inEntry(s.Section, entry, t.Path[depth+1:], t.Value)
 			}
 			return mask.Stars
 		}
@@ -132,7 +133,7 @@ func showSetting(path []string, text string) string {
 }
 
 // inEntry returns what may be shown of the value at a path in an entry.
-func (m *masker) inEntry(s *section, e *maskedEntry, path []string, v edit.Value) string {
+func (m *masker) inEntry(s *render.Section, e *maskedEntry, path []string, v edit.Value) string {
 	role := s.Role(path)
 	switch {
 	case valueAt(e.want, path).Equal(v):
@@ -153,8 +154,10 @@ func (m *masker) inEntry(s *section, e *maskedEntry, path []string, v edit.Value
 func (m *masker) isDeclared(text string) bool {
 	if m.declared == nil {
 		m.declared = map[string]bool{}
-		for i := range m.file.changes {
-			m.declare(&m.file.changes[i].Want)
+		for _, s := range m.sections {
+			for _, c := range s.Changes {
+				m.declare(&c.Want)
+			}
 		}
 	}
 	return m.declared[text]
@@ -171,7 +174,7 @@ func (m *masker) declare(v *edit.Value) {
 }
 
 // judge judges a value by its key, or by its place in a list.
-func (e *maskedEntry) judge(s *section, path []string, text string) mask.Judgement {
+func (e *maskedEntry) judge(s *render.Section, path []string, text string) mask.Judgement {
 	parent, key := path[:len(path)-1], path[len(path)-1]
 	index, err := strconv.Atoi(key)
 	if err != nil || len(parent) == 0 || index >= len(valueAt(e.value, parent).Items) || index < 0 {
@@ -181,7 +184,7 @@ func (e *maskedEntry) judge(s *section, path []string, text string) mask.Judgeme
 }
 
 // words judges a list as a command line, after the program that stands beside it.
-func (e *maskedEntry) words(s *section, path []string) []mask.Judgement {
+func (e *maskedEntry) words(s *render.Section, path []string) []mask.Judgement {
 	if slices.Equal(path, e.judgedPath) {
 		return e.judged
 	}
@@ -214,8 +217,8 @@ func valueAt(v edit.Value, path []string) edit.Value {
 	return v
 }
 
-func (m *masker) entry(s *section, key string) *maskedEntry {
-	if _, ok := m.entries[s.container]; !ok {
+func (m *masker) entry(s *render.Section, key string) *maskedEntry {
+	if _, ok := m.entries[s]; !ok {
 		byKey, byName := map[string]*maskedEntry{}, map[string]*maskedEntry{}
 		container, _ := m.doc.Get(s.Container.Path...) // the plan has read it before
 		for _, f := range container.Fields {
@@ -227,12 +230,15 @@ func (m *masker) entry(s *section, key string) *maskedEntry {
 		for _, e := range byKey {
 			byName[e.name] = e
 		}
-		for _, c := range m.file.changes {
-			if e := byName[c.Name]; e != nil && c.section.container == s.container {
-				e.want = c.Want
+		// Several hosts' sections may be the same entries.
+		for _, other := range m.sections {
+			for _, c := range other.Changes {
+				if e := byName[c.Name]; e != nil && slices.Equal(other.Container.Path, s.Container.Path) {
+					e.want = c.Want
+				}
 			}
 		}
-		m.entries[s.container] = byKey
+		m.entries[s] = byKey
 	}
-	return m.entries[s.container][key]
+	return m.entries[s][key]
 }

@@ -1,9 +1,10 @@
-package reconcile
+package diff
 
 import (
 	"bytes"
 	"slices"
 
+	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -14,9 +15,12 @@ type extent struct{ start, end int }
 // findCreated notes where the new entries stand, whose text is the manifest's.
 // They are most of a large diff, and their lines can be printed unread.
 func (m *masker) findCreated() *masker {
-	for _, c := range m.file.changes {
-		if c.Action == Create && c.Section == render.Servers && m.isAsWanted(c.section, c.Name) {
-			if start, end := m.doc.Extent(c.section.Container, c.Name); start < end {
+	for _, s := range m.sections {
+		for _, c := range s.Changes {
+			if c.Action != reconcile.Create || s.ID != render.Servers || !m.isAsWanted(s.Section, c.Name) {
+				continue
+			}
+			if start, end := m.doc.Extent(s.Container, c.Name); start < end {
 				m.created = append(m.created, extent{start, end})
 			}
 		}
@@ -27,7 +31,7 @@ func (m *masker) findCreated() *masker {
 
 // isAsWanted reports whether an entry has nothing but the manifest's fields. One
 // that comes back may also have the keys that its host had saved in it.
-func (m *masker) isAsWanted(s *section, name string) bool {
+func (m *masker) isAsWanted(s *render.Section, name string) bool {
 	e := m.entry(s, name)
 	return e != nil && e.want.Kind == edit.Object && e.value.Equal(e.want)
 }
