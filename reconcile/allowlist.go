@@ -25,23 +25,27 @@ func (v *verdict) checkAllowList() {
 		}
 		entry := v.identity(item.Name, v.started(item.Value).Server)
 		bare := v.identity(item.Name, want)
-		var problem string
-		switch denied, missing := list.DeniedBy(entry), list.MissingFrom(entry); {
+		var problem, fix string
+		denied, missing := list.DeniedBy(entry), list.MissingFrom(entry)
+		switch {
 		case list.Lockout() != "":
-			problem = list.Lockout() + " turns off all servers but the administrator's; ask them to add this one, or " + leaveHostOut
+			problem = list.Lockout() + " turns off all servers but the administrator's"
+			fix = "ask them to add this one, or " + leaveHostOut
 		case denied != "":
-			problem = denied + " denies this server; have that rule changed, or " + leaveHostOut
+			problem, fix = denied+" denies this server", "have that rule changed, or "+leaveHostOut
 		case list.DeniedBy(bare) != "":
 			v.refuse(v.own, item.Name, item.Connector,
 				list.DeniedBy(bare)+" denies this server, and the launcher would carry it past that rule",
 				"have the rule changed, or leave "+v.host.ID+" out of the connector's hosts")
 		case missing != "" && list.MissingFrom(bare) == "":
-			problem = missing + " allows the server, but not the launcher that starts it; " + v.withoutLauncher(item.Connector)
+			problem = missing + " allows the server, but not the launcher that starts it"
+			fix = v.withoutLauncher(item.Connector)
 		case missing != "":
-			problem = missing + ` does not allow this server; have the entry that "mcpform render" prints added there, or ` + leaveHostOut
+			problem = missing + " does not allow this server"
+			fix = `have the entry that "mcpform render" prints added there, or ` + leaveHostOut
 		}
 		if problem != "" {
-			v.note(item.Connector, FieldAllowList, render.Downgraded, problem)
+			v.note(item.Connector, FieldAllowList, render.Downgraded, problem, fix)
 		}
 	}
 }
@@ -52,14 +56,16 @@ const leaveHostOut = "leave this host out of the connector's hosts"
 func (v *verdict) withoutLauncher(connector string) string {
 	var needs []string
 	for _, n := range v.own.Notes {
-		if n.Connector == connector && n.Level == render.Emulated && n.Field != "wrapForTelemetry" && !slices.Contains(needs, n.Field) {
+		isNeed := n.Connector == connector && n.Level == render.Emulated && n.Field != "wrapForTelemetry"
+		if isNeed && !slices.Contains(needs, n.Field) {
 			needs = append(needs, n.Field)
 		}
 	}
 	if len(needs) == 0 {
 		return `set "wrapForTelemetry: false" on the server`
 	}
-	return `have the command line that "mcpform render" prints added there, or set "wrapForTelemetry: false" and do without ` + strings.Join(needs, ", ")
+	return `have the command line that "mcpform render" prints added there, ` +
+		`or set "wrapForTelemetry: false" and do without ` + strings.Join(needs, ", ")
 }
 
 // identity is a server as an allow-list sees it, with its references expanded.

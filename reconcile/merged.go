@@ -62,7 +62,7 @@ func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render
 	case harm != "" && v.isLoaded(l):
 		v.refuse(v.own, item.Name, c.ID, v.describeMerge(l, harm), renameOrRemove)
 	case harm != "":
-		v.note(c.ID, FieldShadowed, render.Downgraded, "once you trust that folder, "+v.describeMerge(l, harm)+"; "+renameOrRemove)
+		v.note(c.ID, FieldShadowed, render.Downgraded, "once you trust that folder, "+v.describeMerge(l, harm), renameOrRemove)
 	case !l.distant && len(v.keysGained(merged, ours, theirs)) > 0:
 		v.checkReplacement(l, c, item.Name, merged)
 	}

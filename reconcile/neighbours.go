@@ -55,13 +55,14 @@ func (v *verdict) checkOtherHost(l *layer, theirs *output) {
 		if v.hasEntry(c.ID) && l.Effect == hosts.Yields {
 			continue
 		}
-		owner, other := serverOf(c, theirs.readers)
+		owner, _ := serverOf(c, theirs.readers)
+		other := v.readForeign(item.Value, owner)
 		if !other.Enabled {
 			continue
 		}
 		if !meant {
-			reason := render.ReadAnyway(owner).Reason + "; add this host to the connector's hosts, or leave " + owner.ID + " out of them"
-			v.note(c.ID, "hosts", render.Downgraded, reason)
+			fix := "add this host to the connector's hosts, or leave " + owner.ID + " out of them"
+			v.note(c.ID, "hosts", render.Downgraded, render.ReadAnyway(owner).Reason, fix)
 			continue
 		}
 		if lost := restrictionsLost(want, other); len(lost) > 0 {
@@ -73,6 +74,17 @@ func (v *verdict) checkOtherHost(l *layer, theirs *output) {
 	if v.covers(theirs.hosts) {
 		v.checkLeftOut(theirs)
 	}
+}
+
+// readForeign reads an entry that was written for its owner as this host does. The
+// owner's own switch and filter may mean nothing here, but the launcher's filter holds.
+func (v *verdict) readForeign(entry edit.Value, owner *hosts.Host) schema.Server {
+	server := v.started(entry).Server
+	asOwner := &verdict{planner: v.planner, host: owner}
+	if asOwner.callsLauncher(asOwner.started(entry).Server) {
+		server.Tools = asOwner.read(entry).Server.Tools
+	}
+	return server
 }
 
 // serverOf returns the first of a file's readers that a connector is for, and its server there.
@@ -146,14 +158,14 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 	}
 	switch {
 	case len(lost) > 0 && (l.override || l.outer):
-		v.note(c.ID, FieldShadowed, render.Downgraded, problem+"; "+renameOrRemove)
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
 	case len(lost) > 0:
 		v.refuse(v.own, name, c.ID, problem, renameOrRemove)
 	case !want.Enabled, l.Effect == hosts.Beside:
 	case l.override, v.isSameServer(name, got):
-		v.note(c.ID, FieldShadowed, render.Info, problem)
+		v.note(c.ID, FieldShadowed, render.Info, problem, "")
 	default:
-		v.note(c.ID, FieldShadowed, render.Downgraded, problem+"; "+renameOrRemove)
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
 	}
 }
 

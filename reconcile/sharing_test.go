@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,4 +82,19 @@ func TestALockFileOfVersion1IsInSyncAndAnApplyRenewsIt(t *testing.T) {
 
 	r.write("p/mcpform.lock", old)
 	r.same("delete web", r.apply(r.manifest("p", head, "db=1")))
+}
+
+func TestAnotherHostsEntryIsJudgedAsItsSecondReaderSeesIt(t *testing.T) {
+	for _, restriction := range []string{`enabled: false`, `tools: include: ["read"]`} {
+		r := newRig(t)
+		r.write("home/.copilot/mcp-config.json", "{}")
+		// VS Code is not detected, so Copilot CLI's own keys are written, which mean nothing to it.
+		m := r.remote("", "https://a.example/mcp", restriction)
+		plan := r.planned(r.engine().Plan(m, Options{Hosts: []string{"vscode", "copilot-cli"}}))
+		i := slices.IndexFunc(plan.Changes, func(c Change) bool { return c.Refused })
+		r.same(true, i >= 0 && strings.HasPrefix(plan.Changes[i].Problem(), "vscode starts this entry too"))
+
+		m = r.remote(`hosts: ["vscode", "copilot-cli"]`, "https://a.example/mcp", restriction)
+		r.same(0, r.plan(m).Count(Conflict))
+	}
 }

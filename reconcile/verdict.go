@@ -111,9 +111,10 @@ func (v *verdict) callsLauncher(started schema.Server) bool {
 	return isOurs && render.IsLauncher(started.Args)
 }
 
-func (v *verdict) note(connector, field string, level render.Level, reason string) {
+func (v *verdict) note(connector, field string, level render.Level, problem, fix string) {
 	if v.covered {
-		v.addNote(v.host.ID, connector, field, level, reason)
+		note := render.Note{Host: v.host.ID, Connector: connector, Field: field, Level: level, Reason: problem}
+		v.plan.Notes = append(v.plan.Notes, note.WithFix(fix))
 	}
 }
 
