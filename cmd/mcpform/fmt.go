@@ -27,11 +27,7 @@ func (a *app) format(check bool) error {
 	if err != nil {
 		return err
 	}
-	e, err := a.engine()
-	if err != nil {
-		return err
-	}
-	changed, err := manifest.Format(e, files, !check)
+	changed, err := manifest.Format(files, !check)
 	for _, file := range changed {
 		fmt.Fprintln(a.stdout, shortPath(paths.Near(file)))
 	}

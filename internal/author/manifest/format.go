@@ -5,13 +5,13 @@ import (
 
 	"cuelang.org/go/cue/format"
 
-	"github.com/mcpform/mcpform/reconcile"
+	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/schema"
 )
 
 // Format returns those of a manifest's CUE files that are not in the standard
 // layout. With write, it lays them out. Line ends stay as they are.
-func Format(e *reconcile.Engine, files []string, write bool) (changed []string, _ error) {
+func Format(files []string, write bool) (changed []string, _ error) {
 	parsed, err := schema.ReadSyntax(files)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func Format(e *reconcile.Engine, files []string, write bool) (changed []string, 
 			continue
 		}
 		if write {
-			if err := e.Replace(file.Filename, text); err != nil {
+			if err := safefile.Replace(file.Filename, text); err != nil {
 				return changed, err
 			}
 		}
