@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"slices"
 	"time"
 )
 
@@ -12,17 +11,18 @@ func amazonQ() *Host {
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Millisecond, Default: 2 * time.Minute, Startup: true}
 	d.Vars = Vars{
 		Form: "${env:NAME}", In: InHeaders,
-		Rewrites: slices.Concat(rewrites(InEnv|InHeaders, `\$\{env:`), rewrites(InCommand, `\$|^~`)),
+		Rewrites: rewrites(InEnv|InHeaders, `\$\{env:`).and(InCommand, `\$|^~`),
 	}
 	// Its own environment overrides env.
 	d.Environment.Dropped = everyVariable()
 	return &Host{
-		ID: "amazon-q", Name: "Amazon Q CLI", Evidence: vendor("aws/amazon-q-developer-cli, crates/chat-cli/src/cli/chat/tools/custom_tool.rs"),
-		Markers: paths("~/.aws/amazonq"),
-		User:    Files{Paths: paths("~/.aws/amazonq/mcp.json"), Also: others(Shadows, ".amazonq/mcp.json")},
-		Project: Files{Paths: paths(".amazonq/mcp.json")},
-		Dialect: d,
-		Reload:  restart,
-		Quirks:  []string{"A custom agent sees these files only with `useLegacyMcpJson`."},
+		ID: "amazon-q", Name: "Amazon Q CLI",
+		Evidence: vendor("aws/amazon-q-developer-cli, crates/chat-cli/src/cli/chat/tools/custom_tool.rs"),
+		Markers:  paths("~/.aws/amazonq"),
+		User:     Files{Paths: paths("~/.aws/amazonq/mcp.json"), Also: others(Shadows, ".amazonq/mcp.json")},
+		Project:  Files{Paths: paths(".amazonq/mcp.json")},
+		Dialect:  d,
+		Reload:   restart,
+		Quirks:   []string{"A custom agent sees these files only with `useLegacyMcpJson`."},
 	}
 }

@@ -5,8 +5,8 @@ func augment() *Host {
 	d := unconfirmed(http("http"), sse("sse"))
 	d.Format, d.JoinsWords = "jsonc", true
 	// All but these characters mean something to the shell, and so does an empty word.
-	d.Vars.Rewrites = append(d.Vars.Rewrites, rewrites(InCommand|InArgs, `[^\w./:=@+,{}-]|\{.*(,|\.\.)`)...)
-	d.Vars.Rewrites = append(d.Vars.Rewrites, rewrites(InArgs, `^$`)...)
+	d.Vars.Rewrites = d.Vars.Rewrites.and(InCommand|InArgs, `[^\w./:=@+,{}-]|\{.*(,|\.\.)`)
+	d.Vars.Rewrites = d.Vars.Rewrites.and(InArgs, `^$`)
 	d.Environment.Passed = sdkVariables()
 	return &Host{
 		ID: "augment", Name: "Auggie", Evidence: rulesync(),

@@ -8,6 +8,7 @@ func bob() *Host {
 		User:    Files{Paths: anyOf("~/.bob/mcp.json", "~/.bob/mcp_settings.json"), Also: others(Shadows, ".bob/mcp.json")},
 		Project: Files{Paths: paths(".bob/mcp.json")},
 		Dialect: unconfirmed(sse("")),
-		Quirks:  []string{"Bob Shell reads `~/.bob/mcp_settings.json`. Newer releases of the IDE are reported to read `~/.bob/mcp.json`."},
+		Quirks: []string{"Bob Shell reads `~/.bob/mcp_settings.json`. " +
+			"Newer releases of the IDE are reported to read `~/.bob/mcp.json`."},
 	}
 }

@@ -6,14 +6,15 @@ import (
 	"github.com/mcpform/mcpform/schema/kinds"
 )
 
-func claudeCodeGates(state []Path) []Gate {
+// claudeCodeGates takes the settings files with the user's first.
+func claudeCodeGates(state []Path, settings [][]Path) []Gate {
 	project := func(key, holds string, reach Reach) Setting {
 		return Setting{In: state, Key: []string{"projects", FolderMark, key}, Holds: holds, Reach: reach}
 	}
 	// These keys count in the project's state and in each of the settings files.
 	anywhere := func(key, holds string) []Setting {
 		var list []Setting
-		for _, in := range [][]Path{paths("$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json"), paths(".claude/settings.json"), paths(".claude/settings.local.json")} {
+		for _, in := range settings {
 			list = append(list, Setting{In: in, Key: []string{key}, Holds: holds})
 		}
 		return append(list, project(key, holds, Repository))
@@ -34,7 +35,7 @@ func claudeCodeGates(state []Path) []Gate {
 	}
 }
 
-func claudeCodeAllowList() *AllowList {
+func claudeCodeAllowList(own []Path) *AllowList {
 	managed := func(file string) []Path {
 		return []Path{
 			at("$SYSTEM/claude-code/" + file).on("linux"),
@@ -42,7 +43,6 @@ func claudeCodeAllowList() *AllowList {
 			at("$ProgramFiles/ClaudeCode/" + file).on("windows"),
 		}
 	}
-	own := append(movable("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"), paths(".claude/settings.json", ".claude/settings.local.json")...)
 	return &AllowList{
 		Form:        RuleList,
 		Managed:     slices.Concat(managed("managed-settings.json"), managed("managed-settings.d/*.json")),

@@ -1,10 +1,9 @@
 package hosts
 
-func claudeCodeHooks() *Hooks {
+func claudeCodeHooks(user, project, private []Path) *Hooks {
 	h := commonHooks(ran("2.1.358"))
-	h.User = paths("$CLAUDE_CONFIG_DIR/settings.json", "~/.claude/settings.json")
-	h.Project = paths(".claude/settings.json")
-	h.Switch = hookSwitch("disableAllHooks", true, paths(".claude/settings.local.json"), h.Project, h.User)
+	h.User, h.Project = user, project
+	h.Switch = hookSwitch("disableAllHooks", true, private, project, user)
 	h.RootOnly, h.Elicits = true, true
 	h.Entry.Windows = POSIXOrPowerShell // Git Bash, where it is installed
 	h.Payload.Server = []Key{"mcp_server.name"}

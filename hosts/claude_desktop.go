@@ -7,8 +7,9 @@ func claudeDesktop() *Host {
 	d.Environment.Passed = sdkVariables()
 	const msix = "$LOCALAPPDATA/Packages/Claude_*/LocalCache/Roaming/Claude"
 	return &Host{
-		ID: "claude-desktop", Name: "Claude Desktop", Evidence: vendor("modelcontextprotocol.io/docs/develop/connect-local-servers"),
-		Markers: []Path{at(msix).on("windows"), at("$APP/Claude")},
+		ID: "claude-desktop", Name: "Claude Desktop",
+		Evidence: vendor("modelcontextprotocol.io/docs/develop/connect-local-servers"),
+		Markers:  []Path{at(msix).on("windows"), at("$APP/Claude")},
 		User: Files{Paths: []Path{
 			at(msix + "/claude_desktop_config.json").on("windows").when(msix),
 			at("$APP/Claude/claude_desktop_config.json"),

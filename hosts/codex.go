@@ -12,20 +12,18 @@ func codex() *Host {
 		return []Path{at("$ETC/codex/" + file), at("$SYSTEM/OpenAI/Codex/" + file).on("windows")}
 	}
 	defaults := othersAt(Underlies, nil, system("config.toml")...)
+	trusted := Setting{In: user, Key: keys("projects", FolderMark, "trust_level"), Holds: "trusted"}
 	return &Host{
 		ID: "codex", Name: "Codex", Evidence: ran("0.177.4"),
 		Markers: paths("$CODEX_HOME", "~/.codex"), Commands: []string{"codex"},
-		User: Files{
-			Paths: user,
-			Also:  append(others(Merges, ".codex/config.toml"), defaults...),
-		},
+		User: Files{Paths: user, Also: append(others(Merges, ".codex/config.toml"), defaults...)},
 		Project: Files{
 			Paths: paths(".codex/config.toml"),
 			Also:  append(othersAt(Merges, nil, user...), defaults...),
 			Trust: "trust the project when it asks",
 		},
-		Hooks:     codexHooks(),
-		Gates:     []Gate{untrusted(kinds.Project, Setting{In: user, Key: []string{"projects", FolderMark, "trust_level"}, Holds: "trusted"})},
+		Hooks:     codexHooks(user),
+		Gates:     []Gate{untrusted(kinds.Project, trusted)},
 		AllowList: &AllowList{Form: IdentityTable, Managed: system("requirements.toml"), Allow: "mcp_servers"},
 		Dialect: Dialect{
 			Format: "toml", Root: []string{"mcp_servers"},

@@ -11,16 +11,16 @@ import (
 	"github.com/mcpform/mcpform/schema/kinds"
 )
 
-func codexHooks() *Hooks {
+func codexHooks(config []Path) *Hooks {
 	h := commonHooks(ran("0.177.4"))
 	h.User = paths("$CODEX_HOME/hooks.json", "~/.codex/hooks.json")
 	h.Project = paths(".codex/hooks.json")
 	h.Trust = &HookTrust{
 		Step: "trust it under /hooks",
-		In:   paths("$CODEX_HOME/config.toml", "~/.codex/config.toml"), Key: []string{"hooks", "state"},
+		In:   config, Key: []string{"hooks", "state"},
 		Identify: codexHookIdentity, Hash: "trusted_hash", Enabled: "enabled",
 	}
-	h.Switch = hookSwitch("features.hooks", false, paths(".codex/config.toml"), h.Trust.In)
+	h.Switch = hookSwitch("features.hooks", false, paths(".codex/config.toml"), config)
 	h.Elicits = true
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "commandWindows"
 	h.Payload.ProjectVar = ""

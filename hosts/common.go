@@ -1,8 +1,6 @@
 package hosts
 
 import (
-	"slices"
-
 	"github.com/mcpform/mcpform/schema/kinds"
 )
 
@@ -24,11 +22,7 @@ func common(remote ...Form) Dialect {
 // that any other host would change goes through the launcher.
 func unconfirmed(remote ...Form) Dialect {
 	d := common(remote...)
-	d.Vars.Rewrites = slices.Concat(
-		rewrites(InAll, `\$|\{(env|file):`),
-		rewrites(InEnv|InHeaders, `^!|\{\{|^[A-Z_][A-Z0-9_]*$`),
-		leadingTilde(),
-	)
+	d.Vars.Rewrites = rewrites(InAll, `\$|\{(env|file):`).and(InEnv|InHeaders, `^!|\{\{|^[A-Z_][A-Z0-9_]*$`).andTilde()
 	return d
 }
 
@@ -43,18 +37,21 @@ func (f Form) under(key Key) Form {
 }
 
 // rewrites says that the host changes text that matches pattern in these fields.
-func rewrites(in Field, pattern string) []Rewrite { return []Rewrite{{in, re(pattern)}} }
+func rewrites(in Field, pattern string) Rewrites { return Rewrites{{in, re(pattern)}} }
 
-// leadingTilde is for a host that takes "~" for the home folder.
-func leadingTilde() []Rewrite { return rewrites(InCommand|InArgs|InCwd, `^~`) }
+func (r Rewrites) and(in Field, pattern string) Rewrites { return append(r, Rewrite{in, re(pattern)}) }
+
+// andTilde is for a host that takes "~" for the home folder.
+func (r Rewrites) andTilde() Rewrites { return r.and(InCommand|InArgs|InCwd, `^~`) }
 
 // plainHTTP is for a host that refuses a URL without TLS.
-func plainHTTP() []Rewrite { return rewrites(InURL, `(?i)^http:`) }
+const plainHTTP = `(?i)^http:`
 
 // sdkVariables matches what the TypeScript and Python MCP SDKs pass to a server,
 // on Unix and on Windows, unless the host asks for more.
 func sdkVariables() *Pattern {
-	return re(`^(HOME|LOGNAME|PATH|SHELL|TERM|USER|APPDATA|HOMEDRIVE|HOMEPATH|LOCALAPPDATA|SYSTEMDRIVE|SYSTEMROOT|TEMP|USERNAME|USERPROFILE)$`)
+	return re(`^(HOME|LOGNAME|PATH|SHELL|TERM|USER|` +
+		`APPDATA|HOMEDRIVE|HOMEPATH|LOCALAPPDATA|SYSTEMDRIVE|SYSTEMROOT|TEMP|USERNAME|USERPROFILE)$`)
 }
 
 func everyVariable() *Pattern { return re(`.`) }
@@ -72,7 +69,8 @@ const (
 	// later spells out its own [Evidence].
 	checked = "2027-01"
 
-	restart     = "start a new session"
-	restartApp  = "restart the IDE"
-	trustFolder = "trust the folder when it asks"
+	restart        = "start a new session"
+	restartApp     = "restart the IDE"
+	approveServers = "approve the project's servers when it asks"
+	trustFolder    = "trust the folder when it asks"
 )

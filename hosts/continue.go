@@ -7,8 +7,9 @@ func continueDev() *Host {
 	d.Environment.Passed = sdkVariables()
 	const file = "mcpServers/mcpform.json"
 	return &Host{
-		ID: "continue", Name: "Continue", Evidence: vendor("continuedev/continue, core/context/mcp/json/loadJsonMcpConfigs.ts"),
-		Markers: paths("$CONTINUE_GLOBAL_DIR", "~/.continue"),
+		ID: "continue", Name: "Continue",
+		Evidence: vendor("continuedev/continue, core/context/mcp/json/loadJsonMcpConfigs.ts"),
+		Markers:  paths("$CONTINUE_GLOBAL_DIR", "~/.continue"),
 		User: Files{
 			Paths: paths("$CONTINUE_GLOBAL_DIR/"+file, "~/.continue/"+file),
 			Also:  others(Beside, ".continue/"+file),
@@ -16,6 +17,7 @@ func continueDev() *Host {
 		Project: Files{Paths: paths(".continue/" + file)},
 		Dialect: d,
 		Reload:  "reload its config",
-		Quirks:  []string{"It reads every file in `mcpServers/`. mcpform keeps to one, and does not see the servers in the others or in `config.yaml`."},
+		Quirks: []string{"It reads every file in `mcpServers/`. " +
+			"mcpform keeps to one, and does not see the servers in the others or in `config.yaml`."},
 	}
 }

@@ -18,11 +18,13 @@ func copilotCLI() *Host {
 		// Not in the URL: a reference in place of its port drops the entry.
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InURL,
 		// An env value that is the name of a set variable becomes that variable's value.
-		Rewrites: append(rewrites(InAll, `\$`), rewrites(InEnv, `^[A-Za-z_]\w*$`)...),
+		Rewrites: rewrites(InAll, `\$`).and(InEnv, `^[A-Za-z_]\w*$`),
 	}
-	d.Environment.Withheld = re(`^(GITHUB_(PERSONAL_ACCESS_|MCP_SERVER_|VERIFICATION_|COPILOT_\w+_)?TOKEN|COPILOT_\w*(TOKEN|KEY)|` +
-		`ANTHROPIC_API_KEY|(AZURE_)?OPENAI_API_KEY|OPENAI_BASE_URL)$`)
+	d.Environment.Withheld = re(`^(GITHUB_(PERSONAL_ACCESS_|MCP_SERVER_|VERIFICATION_|COPILOT_\w+_)?TOKEN|` +
+		`COPILOT_\w*(TOKEN|KEY)|ANTHROPIC_API_KEY|(AZURE_)?OPENAI_API_KEY|OPENAI_BASE_URL)$`)
 	file := func(name string) []Path { return paths("$COPILOT_HOME/"+name, "~/.copilot/"+name) }
+	trusted := Setting{In: file("config.json"), Key: keys("trustedFolders"), Holds: FolderMark, Reach: Subfolders}
+	disabled := Setting{In: file("settings.json"), Key: keys("disabledMcpServers"), Holds: NameMark}
 	return &Host{
 		ID: "copilot-cli", Name: "GitHub Copilot CLI", Evidence: ran("1.0.102"),
 		Markers: paths("$COPILOT_HOME", "~/.copilot"), Commands: []string{"copilot"},
@@ -31,14 +33,11 @@ func copilotCLI() *Host {
 			Also:  others(Shadows, ".mcp.json", ".github/mcp.json"),
 			Lock:  Lock{Kind: LockFile, Name: ".mcp-writer.lock"},
 		},
-		Project: Files{
-			Paths: anyOf(".mcp.json", ".github/mcp.json", ".mcp.json"),
-			Trust: trustFolder,
-		},
-		Hooks: copilotCLIHooks(),
+		Project: Files{Paths: anyOf(".mcp.json", ".github/mcp.json", ".mcp.json"), Trust: trustFolder},
+		Hooks:   copilotCLIHooks(),
 		Gates: []Gate{
-			untrusted(kinds.Project, Setting{In: file("config.json"), Key: []string{"trustedFolders"}, Holds: FolderMark, Reach: Subfolders}),
-			switchedOff("take it out of disabledMcpServers in its settings.json", Setting{In: file("settings.json"), Key: []string{"disabledMcpServers"}, Holds: NameMark}),
+			untrusted(kinds.Project, trusted),
+			switchedOff("take it out of disabledMcpServers in its settings.json", disabled),
 		},
 		Dialect: d,
 		Names:   Names{Folded: re(`[^A-Za-z0-9_]`)},

@@ -4,7 +4,7 @@ import "github.com/mcpform/mcpform/schema/kinds"
 
 func copilotCLIHooks() *Hooks {
 	const context = `{"additionalContext":TEXT}`
-	decide := func(decision kinds.Decision) Reply {
+	decide := func(decision string) Reply {
 		return Reply(`{"permissionDecision":"` + decision + `","permissionDecisionReason":TEXT}`)
 	}
 	h := commonHooks(ran("1.0.102"))
@@ -15,7 +15,7 @@ func copilotCLIHooks() *Hooks {
 	h.Entry.Windows, h.Entry.WindowsKey = PowerShell, "powershell"
 	h.Payload.StrangerKeys = []Key{"hook_event_name"} // VS Code reads the same folders
 	h.Events = map[kinds.Event]HookEvent{
-		kinds.PreToolUse:       {Name: "preToolUse", Allow: decide(kinds.Allow), Ask: decide(kinds.Ask), Deny: decide(kinds.Deny)},
+		kinds.PreToolUse:       {Name: "preToolUse", Allow: decide("allow"), Ask: decide("ask"), Deny: decide("deny")},
 		kinds.PostToolUse:      {Name: "postToolUse", Context: context},
 		kinds.UserPromptSubmit: {Name: "userPromptSubmitted"},
 		kinds.SessionStart:     {Name: "sessionStart", Context: context},

@@ -14,6 +14,7 @@ func devin() *Host {
 			Also:  others(Shadows, project, local),
 		},
 		Project: Files{Paths: paths(project), Also: others(Shadows, local)},
+		Off:     []OffList{denied(each("~/.config/devin/config.json", ".devin/config.json"), "permissions", "deny")},
 		Dialect: d,
 		Reload:  restart,
 		Quirks:  []string{"Devin Desktop and the CLI share these files. Releases before 3000.3 do not read them."},

@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -149,8 +150,15 @@ type Vars struct {
 	LossIn Field
 	// Home and Root spell the home folder and the project's, in the fields In.
 	Home, Root string
-	// Rewrites matches the literal text that the host would change.
-	Rewrites []Rewrite
+	Rewrites   Rewrites
+}
+
+// Rewrites is all the literal text that a host would change.
+type Rewrites []Rewrite
+
+// Match reports whether the host would change s in a field.
+func (r Rewrites) Match(s string, field Field) bool {
+	return slices.ContainsFunc(r, func(w Rewrite) bool { return w.In&field != 0 && w.Pattern.Matches(s) })
 }
 
 // Rewrite is literal text that does not reach the server as written.

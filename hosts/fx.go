@@ -2,7 +2,6 @@ package hosts
 
 import (
 	"math"
-	"slices"
 	"time"
 )
 
@@ -16,11 +15,14 @@ func fx() *Host {
 			Forms: []Form{stdio("local"), stdio("stdio"), stdio(""), http("http"), sse("sse")},
 			// No headers: it refuses the whole file over some, Authorization among them.
 			Env: "environment", BearerEnv: "bearer_token_env",
-			OAuth:   OAuth{Supported: true},
-			Switch:  Switch{Key: "enabled"},
-			Timeout: Timeout{Key: "operation_timeout_ms", Unit: time.Millisecond, Default: time.Minute, Max: math.MaxUint32 * time.Millisecond},
+			OAuth:  OAuth{Supported: true},
+			Switch: Switch{Key: "enabled"},
+			Timeout: Timeout{
+				Key: "operation_timeout_ms", Unit: time.Millisecond, Default: time.Minute,
+				Max: math.MaxUint32 * time.Millisecond,
+			},
 			// The same goes for these URLs.
-			Vars: Vars{Rewrites: slices.Concat(plainHTTP(), rewrites(InURL, `[@#]`))},
+			Vars: Vars{Rewrites: rewrites(InURL, plainHTTP).and(InURL, `[@#]`)},
 			// One variable in an entry replaces the whole environment, PATH included.
 			Environment: Environment{Dropped: everyVariable()},
 		},

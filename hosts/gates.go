@@ -17,8 +17,8 @@ type Gate struct {
 
 // Setting is a value in a host's file, or in its environment.
 type Setting struct {
-	// In lists the candidates for the file, which is TOML if its name says so and
-	// else JSON. The first that applies wins. Without it, Key names a variable.
+	// In lists the candidates for the file, which is TOML or YAML if its name says
+	// so and else JSON. The first that applies wins. Without it, Key names a variable.
 	In  []Path
 	Key []string
 	// Holds is the value, or an item of the list, at Key.
@@ -46,7 +46,8 @@ const (
 )
 
 func untrusted(scope kinds.Scope, needs ...Setting) Gate {
-	return Gate{Scope: scope, Needs: needs, Problem: "the host does not trust this folder", Fix: "start the host here, and " + trustFolder}
+	const fix = "start the host here, and " + trustFolder
+	return Gate{Scope: scope, Needs: needs, Problem: "the host does not trust this folder", Fix: fix}
 }
 
 func switchedOff(fix string, by ...Setting) Gate {

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+const savesResolved = "Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. " +
+	"The plan shows that as drift, and apply puts the references back."
+
 func geminiCLI() *Host {
 	d := common(http("http"), sse("sse"), http("").under("httpUrl"), http(""))
 	d.Format, d.Cwd = "jsonc", "cwd"
@@ -18,8 +21,9 @@ func geminiCLI() *Host {
 	}
 	d.Environment = Environment{
 		Passed: re(`^(HOME|PATH)$`), EmptyIfUnset: true,
-		Dropped: re(`(?i)^(NODE_(OPTIONS|CLI_FLAGS|PATH)|_FORCE_NODE_OPTIONS|ELECTRON_RUN_AS_NODE|PYTHON(PATH|STARTUP)|RUBY(OPT|LIB)|` +
-			`PERL5(OPT|LIB|DB)|(DY)?LD_.*|(BASH_)?ENV|JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS|CORECLR_.*)$`),
+		Dropped: re(`(?i)^(NODE_(OPTIONS|CLI_FLAGS|PATH)|_FORCE_NODE_OPTIONS|ELECTRON_RUN_AS_NODE|` +
+			`PYTHON(PATH|STARTUP)|RUBY(OPT|LIB)|PERL5(OPT|LIB|DB)|(DY)?LD_.*|(BASH_)?ENV|` +
+			`JAVA_TOOL_OPTIONS|_JAVA_OPTIONS|CLASSPATH|DOTNET_STARTUP_HOOKS|CORECLR_.*)$`),
 	}
 	user, project := movable("GEMINI_CLI_HOME", "~", ".gemini/settings.json"), paths(".gemini/settings.json")
 	system := geminiCLISystem("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "settings.json")
@@ -28,7 +32,7 @@ func geminiCLI() *Host {
 	return &Host{
 		ID: "gemini-cli", Name: "Gemini CLI", Evidence: ran("0.72.0"),
 		Markers: paths("$GEMINI_CLI_HOME/.gemini", "~/.gemini/settings.json"), Commands: []string{"gemini"},
-		User:    Files{Paths: user, Also: append(others(Shadows, ".gemini/settings.json"), overrides...), Trust: trustFolder},
+		User:    Files{Paths: user, Also: append(othersAt(Shadows, nil, project...), overrides...), Trust: trustFolder},
 		Project: Files{Paths: project, Also: overrides, Trust: trustFolder},
 		Hooks:   geminiCLIHooks(user, project),
 		Gates:   []Gate{geminiCLITrust(user), excluded(user, project)},
@@ -39,10 +43,11 @@ func geminiCLI() *Host {
 		IgnoresParents: true,
 		// It expands a value a second time, and takes the backslash from an escaped "$".
 		Cuts:    re(`\$(\{[^{}]+\}|[A-Za-z_])|\\\$`),
+		Off:     geminiCLIOff(user),
 		Dialect: d,
 		Names:   Names{Folded: re(`[^A-Za-z0-9.:-]`)},
 		Reload:  restart,
-		Quirks:  []string{"Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. The plan shows that as drift, and apply puts the references back."},
+		Quirks:  []string{savesResolved},
 	}
 }
 
@@ -54,14 +59,4 @@ func geminiCLISystem(variable, file string) []Path {
 		at("$SYSTEM/GeminiCli/" + file).on("darwin").unless(variable),
 		at("$SYSTEM/gemini-cli/" + file).on("windows").unless(variable),
 	}
-}
-
-func geminiCLITrust(user []Path) Gate {
-	folders := paths("$GEMINI_CLI_TRUSTED_FOLDERS_PATH", "$GEMINI_CLI_HOME/.gemini/trustedFolders.json", "~/.gemini/trustedFolders.json")
-	return untrusted("",
-		Setting{Key: []string{"GEMINI_CLI_TRUST_WORKSPACE"}, Holds: "true"},
-		Setting{In: user, Key: []string{"security", "folderTrust", "enabled"}, Holds: "false"},
-		Setting{folders, []string{FolderMark}, "TRUST_FOLDER", Subfolders, "DO_NOT_TRUST"},
-		Setting{folders, []string{FolderMark}, "TRUST_PARENT", Siblings, "DO_NOT_TRUST"},
-	)
 }

@@ -14,7 +14,7 @@ func grok() *Host {
 	d.Timeout = Timeout{Key: "tool_timeout_sec", Unit: time.Second, Default: 6000 * time.Second}
 	d.Vars = Vars{
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd,
-		Rewrites: slices.Concat(rewrites(InAll, `\$`), rewrites(InHeaders, `\{\{`)),
+		Rewrites: rewrites(InAll, `\$`).and(InHeaders, `\{\{`),
 	}
 	imported := func(files ...string) []Other { return othersAt(Yields, []string{"mcpServers"}, paths(files...)...) }
 	inProject := imported(".cursor/mcp.json", ".mcp.json")
@@ -27,9 +27,17 @@ func grok() *Host {
 				imported("~/.claude.json", "~/.cursor/mcp.json"), inProject),
 		},
 		Project: Files{Paths: paths(".grok/config.toml"), Also: inProject, Trust: trustFolder},
+		Off: []OffList{
+			{Own: true, Key: keys("disabled_mcp_servers"), Server: NameMark},
+			{Own: true, Key: keys("disabled_mcp_tools", NameMark), Tool: ToolMark},
+			{Own: true, Key: keys("permission", "deny"), Server: "MCPTool", Tool: "MCPTool($NAME__$TOOL)"},
+		},
 		Dialect: d,
 		Names:   Names{Valid: re(`^[A-Za-z_][A-Za-z0-9_-]*$`), Rule: "a leading letter and ASCII letters, digits, _ and -"},
 		Reload:  `press "r" in "/mcps"`,
-		Quirks:  []string{"It takes any URL that ends in `/sse` for SSE.", "Its `disabled_mcp_servers` list overrides an entry."},
+		Quirks: []string{
+			"It takes any URL that ends in `/sse` for SSE.",
+			"Its `disabled_mcp_servers` list overrides an entry.",
+		},
 	}
 }

@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"slices"
 	"time"
 )
 
@@ -14,12 +13,13 @@ func hermes() *Host {
 	d.Tools = Tools{Include: "tools.include", Exclude: "tools.exclude", Globs: true, OneOnly: true}
 	d.Vars = Vars{
 		Form: "${NAME}", In: InAll &^ InCwd, Home: "${userHome}",
-		Rewrites: slices.Concat(rewrites(InAll, `\$\{`), leadingTilde()),
+		Rewrites: rewrites(InAll, `\$\{`).andTilde(),
 	}
 	d.Environment.Passed = re(`^(HOME|LANG|LC_ALL|PATH|SHELL|TERM|TMPDIR|USER)$`)
 	return &Host{
-		ID: "hermes", Name: "Hermes Agent", Evidence: vendor("NousResearch/hermes-agent, website/docs/reference/mcp-config-reference.md"),
-		Markers: paths("$HERMES_HOME", "$LOCALAPPDATA/hermes", "~/.hermes"),
+		ID: "hermes", Name: "Hermes Agent",
+		Evidence: vendor("NousResearch/hermes-agent, website/docs/reference/mcp-config-reference.md"),
+		Markers:  paths("$HERMES_HOME", "$LOCALAPPDATA/hermes", "~/.hermes"),
 		User: Files{Paths: []Path{
 			at("$HERMES_HOME/config.yaml"),
 			at("$LOCALAPPDATA/hermes/config.yaml").on("windows"),

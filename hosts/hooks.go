@@ -72,14 +72,14 @@ type HookEntry struct {
 	// Untyped is set if a command has no "type".
 	Untyped bool
 	// Timeout is the key of the host's own limit, counted in Unit.
-	Timeout string
+	Timeout Key
 	Unit    time.Duration
 	// FailClosed is the key that makes any failure of the command block.
-	FailClosed string
+	FailClosed Key
 	// Windows is what runs the command there, and WindowsKey the key of a
 	// command line that is only for it. Elsewhere it is a POSIX shell.
 	Windows    Shell
-	WindowsKey string
+	WindowsKey Key
 }
 
 // Shell is what reads a command line, or each of the programs that may.
@@ -182,11 +182,14 @@ func (h *Hooks) Event(event kinds.Event, builtin kinds.Builtin) (HookEvent, bool
 	return e, ok
 }
 
-// HasList reports whether one of the host's events has this name.
-func (h *Hooks) HasList(name string) bool {
-	return slices.ContainsFunc(kinds.Events(), func(e kinds.Event) bool {
-		return name != "" && (h.Events[e].Name == name || h.ServerEvents[e].Name == name)
-	})
+// Lists returns the names of the host's events, sorted.
+func (h *Hooks) Lists() []string {
+	var names []string
+	for _, event := range kinds.Events() {
+		names = append(names, h.Events[event].Name, h.ServerEvents[event].Name)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }
 
 // In returns the candidates for the hooks' file in a scope.

@@ -16,8 +16,9 @@ func commonHooks(evidence Evidence) *Hooks {
 		// Both spellings, since a guard must also understand a host that reads
 		// another's file.
 		Payload: Payload{
-			Session: []Key{"session_id", "sessionId"}, Cwd: []Key{"cwd"}, Prompt: []Key{"prompt"}, Again: []Key{"stop_hook_active"},
-			Tool: []Key{"tool_name", "toolName"}, Input: []Key{"tool_input", "toolArgs"}, Output: []Key{"tool_response", "toolResult"},
+			Session: []Key{"session_id", "sessionId"}, Cwd: []Key{"cwd"}, Prompt: []Key{"prompt"},
+			Tool: []Key{"tool_name", "toolName"}, Input: []Key{"tool_input", "toolArgs"},
+			Output: []Key{"tool_response", "toolResult"}, Again: []Key{"stop_hook_active"},
 			ProjectVar: "CLAUDE_PROJECT_DIR",
 		},
 		Events: map[kinds.Event]HookEvent{},

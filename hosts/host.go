@@ -3,10 +3,6 @@
 package hosts
 
 import (
-	"fmt"
-	"slices"
-
-	"github.com/mcpform/mcpform/internal/suggest"
 	"github.com/mcpform/mcpform/schema/kinds"
 )
 
@@ -29,6 +25,8 @@ type Host struct {
 	Hooks *Hooks
 	// Gates are known only for some hosts. Doctor reads them.
 	Gates []Gate
+	// Off lists the host's further ways to switch a server or a tool off.
+	Off []OffList
 	// AllowList is nil unless it is known how administrators limit the host's servers.
 	AllowList *AllowList
 
@@ -47,11 +45,11 @@ type Host struct {
 
 // Evidence is what a descriptor rests on.
 type Evidence struct {
-	Level Level
+	Level Level `json:"level"`
 	// Source is the version that was run, or the page or file that was read.
-	Source string
+	Source string `json:"source"`
 	// Confirmed is the month of the last check, as "2027-01".
-	Confirmed string
+	Confirmed string `json:"confirmed"`
 }
 
 // Level grades evidence.
@@ -159,29 +157,3 @@ func (h *Host) In(scope kinds.Scope) *Files {
 // StartsServersInPlace reports whether the host is known to start servers in its own
 // working folder, even below a project's root. All of the hosts that were run do.
 func (h *Host) StartsServersInPlace() bool { return h.Evidence.Level == Ran }
-
-// Find returns the host with the given id.
-func Find(id string) (*Host, bool) {
-	all := All()
-	if i := slices.IndexFunc(all, func(h *Host) bool { return h.ID == id }); i >= 0 {
-		return all[i], true
-	}
-	return nil, false
-}
-
-// Get is [Find] for an id that a person typed: the error gives the right spelling.
-func Get(id string) (*Host, error) {
-	if h, ok := Find(id); ok {
-		return h, nil
-	}
-	return nil, fmt.Errorf("unknown host %q; %s", id, suggest.Hint(id, IDs(), `"mcpform hosts" lists them`))
-}
-
-// IDs lists the ids of [All].
-func IDs() []string {
-	var ids []string
-	for _, h := range All() {
-		ids = append(ids, h.ID)
-	}
-	return ids
-}

@@ -131,7 +131,7 @@ func TestDescriptorsAreConsistent(t *testing.T) {
 			want(v.DefaultForm == "" || strings.Contains(v.DefaultForm, "NAME") && strings.Contains(v.DefaultForm, "DEFAULT"), "NAME and DEFAULT in the default form")
 			want((v.Loss == "") == (v.LossIn == 0), "a loss and its fields together")
 			for field := InCommand; field < InAll; field <<= 1 {
-				escaped := slices.ContainsFunc(v.Rewrites, func(r Rewrite) bool { return r.In&field != 0 && r.Pattern.Matches(v.Form) })
+				escaped := v.Rewrites.Match(v.Form, field)
 				want(v.In&field == 0 || escaped && strings.Contains(v.Form, "NAME"), "a literal that looks like "+v.Form+" to count as rewritten")
 			}
 		})

@@ -1,14 +1,12 @@
 package hosts
 
-import "slices"
-
 func kiro() *Host {
 	d := common(http(""))
 	d.AlwaysArgs = true
 	d.OAuth.Supported = true
 	d.Switch = Switch{Key: "disabled", Disables: true}
 	d.Tools.Exclude = "disabledTools"
-	d.Vars = Vars{Form: "${NAME}", In: InEnv | InHeaders, Rewrites: slices.Concat(rewrites(InAll, `\$`), plainHTTP())}
+	d.Vars = Vars{Form: "${NAME}", In: InEnv | InHeaders, Rewrites: rewrites(InAll, `\$`).and(InURL, plainHTTP)}
 	const trust = "approve the variables that entries refer to when it asks"
 	return &Host{
 		ID: "kiro", Name: "Kiro", Evidence: vendor("kiro.dev/docs/mcp/configuration"),
@@ -20,6 +18,9 @@ func kiro() *Host {
 		},
 		Project: Files{Paths: paths(".kiro/settings/mcp.json"), Trust: trust},
 		Dialect: d,
-		Quirks:  []string{"The IDE and the CLI share these files.", "It refuses `http://` beyond localhost, so the launcher bridges all such URLs."},
+		Quirks: []string{
+			"The IDE and the CLI share these files.",
+			"It refuses `http://` beyond localhost, so the launcher bridges all such URLs.",
+		},
 	}
 }

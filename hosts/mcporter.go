@@ -10,7 +10,7 @@ func mcPorter() *Host {
 	// Only in headers: elsewhere an unset variable stops the whole file from loading.
 	d.Vars = Vars{
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InHeaders,
-		Rewrites: slices.Concat(rewrites(InAll, `\$`), rewrites(InHeaders, `\\$`)),
+		Rewrites: rewrites(InAll, `\$`).and(InHeaders, `\\$`),
 	}
 	const xdg, home, project = "$XDG_CONFIG_HOME/mcporter/mcporter.json", "~/.mcporter/mcporter.json", "config/mcporter.json"
 	return &Host{

@@ -9,9 +9,11 @@ func mimoCode() *Host {
 		Markers: paths("$XDG/mimocode"),
 		User: Files{
 			Paths: anyOf(user+"c", user),
-			Also:  append(others(Merges, "mimocode.json", "mimocode.jsonc"), Other{at("~/.claude.json"), []string{"mcpServers"}, Yields}),
+			Also: append(others(Merges, "mimocode.json", "mimocode.jsonc"),
+				Other{at("~/.claude.json"), []string{"mcpServers"}, Yields}),
 		},
 		Project: Files{Paths: anyOf("mimocode.jsonc", "mimocode.json"), Also: others(Merges, user, user+"c")},
+		Off:     openCodeOff("mimocode.json", "mimocode.jsonc", user, user+"c"),
 		Dialect: d,
 		Names:   Names{Folded: re(`[^A-Za-z0-9-]`)},
 		Reload:  restart,

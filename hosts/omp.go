@@ -14,7 +14,7 @@ func omp() *Host {
 	// Not in env or headers: it runs a value that starts with "!", even one from a variable.
 	d.Vars = Vars{
 		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ (InEnv | InHeaders),
-		Rewrites: slices.Concat(rewrites(InAll, `\$\{`), rewrites(InEnv|InHeaders, `^!|^[A-Za-z_]\w*$`)),
+		Rewrites: rewrites(InAll, `\$\{`).and(InEnv|InHeaders, `^!|^[A-Za-z_]\w*$`),
 	}
 	ofUser := others(Yields,
 		"~/.claude.json", "~/.cursor/mcp.json", "~/.gemini/settings.json", "~/.codeium/windsurf/mcp_config.json")
@@ -27,6 +27,7 @@ func omp() *Host {
 			Also:  slices.Concat(others(Shadows, ".omp/mcp.json"), ofUser, ofProject),
 		},
 		Project: Files{Paths: paths(".omp/mcp.json"), Also: ofProject},
+		Off:     []OffList{{Own: true, Key: keys("disabledServers"), Server: NameMark}},
 		Dialect: d,
 		Reload:  `run "/mcp reload"`,
 		Quirks: []string{

@@ -13,12 +13,15 @@ func openClaw() *Host {
 	d.Vars.Rewrites = rewrites(InAll, `\$\{`)
 	// It drops over a hundred names from env, by a list that keeps growing.
 	d.Environment = Environment{Passed: sdkVariables(), Dropped: everyVariable()}
+	user := paths("$OPENCLAW_CONFIG_PATH", "$OPENCLAW_STATE_DIR/openclaw.json", "~/.openclaw/openclaw.json")
 	return &Host{
 		ID: "openclaw", Name: "OpenClaw", Evidence: vendor("openclaw/openclaw, docs/tools/mcp.md"),
 		Markers: paths("$OPENCLAW_STATE_DIR", "~/.openclaw"), Commands: []string{"openclaw"},
-		User:    Files{Paths: paths("$OPENCLAW_CONFIG_PATH", "$OPENCLAW_STATE_DIR/openclaw.json", "~/.openclaw/openclaw.json")},
+		User:    Files{Paths: user},
+		Off:     []OffList{{Own: true, Key: keys("tools", "deny"), Server: "bundle-mcp", Tool: "$NAME__$TOOL"}},
 		Dialect: d,
 		Names:   Names{Reserved: []string{"__proto__"}},
-		Quirks:  []string{"Its file is JSON5. mcpform reads comments and trailing commas, and refuses a file with bare keys or single quotes."},
+		Quirks: []string{"Its file is JSON5. " +
+			"mcpform reads comments and trailing commas, and refuses a file with bare keys or single quotes."},
 	}
 }

@@ -1,6 +1,9 @@
 package hosts
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // openCodeDialect has no references: the host pastes a value into the file's
 // text, where a quote breaks every entry and the error prints the value.
@@ -16,15 +19,25 @@ func openCodeDialect() Dialect {
 	}
 }
 
+func openCodeOff(merged ...string) []OffList {
+	files := each(merged...)
+	return []OffList{
+		{Own: true, Files: files, Key: keys("tools"), Tool: "$NAME_$TOOL", Off: "false", LastWins: true},
+		{Own: true, Files: files, Key: keys("permission"), Tool: "$NAME_$TOOL", Action: "*", Off: "deny", LastWins: true},
+	}
+}
+
 func openCode() *Host {
 	user := []string{"$XDG/opencode/opencode.jsonc", "$XDG/opencode/opencode.json", "$XDG/opencode/config.json"}
 	project := []string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"}
-	merged := others(Merges, append(append([]string{"$OPENCODE_CONFIG", "~/.opencode/opencode.json"}, user...), project...)...)
+	all := slices.Concat([]string{"$OPENCODE_CONFIG", "~/.opencode/opencode.json"}, user, project)
+	merged := others(Merges, all...)
 	return &Host{
 		ID: "opencode", Name: "OpenCode", Evidence: ran("1.19.5"),
 		Markers: paths("$XDG/opencode"), Commands: []string{"opencode"},
 		User:    Files{Paths: anyOf(append(user, "$XDG/opencode/opencode.json")...), Also: merged},
 		Project: Files{Paths: anyOf(project...), Also: merged},
+		Off:     openCodeOff(all...),
 		Dialect: openCodeDialect(),
 		Names:   Names{Folded: re(`[^A-Za-z0-9-]`)},
 		Reload:  restart,

@@ -66,11 +66,7 @@ func anyOf(templates ...string) []Path {
 
 // others lists further files that all have one effect.
 func others(effect Effect, templates ...string) []Other {
-	list := make([]Other, len(templates))
-	for i, template := range templates {
-		list[i] = Other{Path: at(template), Effect: effect}
-	}
-	return list
+	return othersAt(effect, nil, paths(templates...)...)
 }
 
 // othersAt is [others] for paths with conditions.

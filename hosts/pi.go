@@ -1,7 +1,6 @@
 package hosts
 
 import (
-	"slices"
 	"time"
 )
 
@@ -13,13 +12,17 @@ func pi() *Host {
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Second, Default: time.Minute, Startup: true}
 	d.Vars = Vars{
 		Form: "${NAME}", In: InEnv | InHeaders,
-		Rewrites: slices.Concat(rewrites(InEnv|InHeaders, `\$|^!|^[A-Z_][A-Z0-9_]*$`), leadingTilde()),
+		Rewrites: rewrites(InEnv|InHeaders, `\$|^!|^[A-Z_][A-Z0-9_]*$`).andTilde(),
 	}
+	user := paths("$PI_CODING_AGENT_DIR/mcp.json", "~/.pi/agent/mcp.json")
 	return &Host{
 		ID: "pi", Name: "Pi", Evidence: vendor("earendil-works/pi, packages/coding-agent/docs/mcp.md"),
 		Markers: paths("~/.pi/agent"),
-		User:    Files{Paths: paths("$PI_CODING_AGENT_DIR/mcp.json", "~/.pi/agent/mcp.json"), Also: others(Shadows, ".pi/mcp.json")},
+		User:    Files{Paths: user, Also: others(Shadows, ".pi/mcp.json")},
 		Project: Files{Paths: paths(".pi/mcp.json"), Trust: trustFolder},
+		Off: []OffList{
+			{Key: keys("exposure"), Off: "hidden"}, {Key: keys("toolExposure"), Tool: ToolMark, Off: "hidden"},
+		},
 		Dialect: d,
 		Names:   plainNames(),
 		Reload:  `run "/reload"`,

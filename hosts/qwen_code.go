@@ -22,8 +22,10 @@ func qwenCode() *Host {
 		Hooks:          qwenCodeHooks(user, project),
 		Gates:          []Gate{excluded(user, project)},
 		IgnoresParents: true,
-		Dialect:        d,
-		Reload:         restart,
-		Quirks:         []string{"Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. The plan shows that as drift, and apply puts the references back."},
+		Off: append(serverLists(),
+			denied(nil, "permissions", "deny"), denied(nil, "tools", "disabled"), denied(nil, "tools", "exclude")),
+		Dialect: d,
+		Reload:  restart,
+		Quirks:  []string{savesResolved},
 	}
 }

@@ -9,8 +9,11 @@ func reasonix() *Host {
 		ID: "reasonix", Name: "Reasonix", Evidence: vendor("esengine/DeepSeek-Reasonix, internal/config/expand.go"),
 		Markers: paths("$REASONIX_HOME", "$APP/reasonix", "~/.reasonix"), Commands: []string{"reasonix"},
 		User: Files{
-			Paths: []Path{at("$REASONIX_HOME/config.toml"), at("$APP/reasonix/config.toml").on("windows"), at("~/.reasonix/config.toml")},
-			Also:  others(Shadows, "reasonix.toml"),
+			Paths: []Path{
+				at("$REASONIX_HOME/config.toml"), at("$APP/reasonix/config.toml").on("windows"),
+				at("~/.reasonix/config.toml"),
+			},
+			Also: others(Shadows, "reasonix.toml"),
 			Requires: []Guard{
 				{If: at("$APP/reasonix/config.toml"), Reason: hides},
 				{If: at("~/.config/reasonix/config.toml"), Reason: hides},
@@ -19,6 +22,7 @@ func reasonix() *Host {
 			},
 		},
 		Project: Files{Paths: paths("reasonix.toml")},
+		Off:     []OffList{{Key: keys("auto_start"), Off: "false"}},
 		Dialect: d,
 		Reload:  restart,
 		Quirks:  []string{"It also takes the servers in a project's `.mcp.json`."},

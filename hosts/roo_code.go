@@ -21,6 +21,7 @@ func rooCode() *Host {
 		User:    Files{Paths: vsCodeUser(storage + "/settings/mcp_settings.json"), Also: others(Shadows, ".roo/mcp.json")},
 		Project: Files{Paths: paths(".roo/mcp.json")},
 		Dialect: d,
-		Quirks:  []string{"Its successor Zoo Code reads the same project file. For Zoo's user file, or an editor other than VS Code, use `paths`."},
+		Quirks: []string{"Its successor Zoo Code reads the same project file. " +
+			"For Zoo's user file, or an editor other than VS Code, use `paths`."},
 	}
 }

@@ -3,6 +3,7 @@ package hosts
 func rovoDev() *Host {
 	d := unconfirmed()
 	d.TypeKey, d.Forms = "transport", []Form{stdio("stdio"), stdio(""), http("http"), sse("sse")}
+	config := each("~/.rovodev/config.yml", ".rovodev/config.yml")
 	return &Host{
 		ID: "rovo-dev", Name: "Rovo Dev", Evidence: rulesync(),
 		Markers: paths("~/.rovodev"),
@@ -11,8 +12,10 @@ func rovoDev() *Host {
 			Also:  others(Beside, ".rovodev/mcp.json"),
 		},
 		Project: Files{Paths: paths(".rovodev/mcp.json"), Trust: "point mcp.mcpConfigPath in .rovodev/config.yml at the file"},
+		Off:     []OffList{{Files: config, Key: keys("mcp", "disabledMcpServers"), Server: NameMark}},
 		Dialect: d,
 		Reload:  restart,
-		Quirks:  []string{"It reads only the file that `mcp.mcpConfigPath` in its `config.yml` names. If that is another, name it with `paths`."},
+		Quirks: []string{"It reads only the file that `mcp.mcpConfigPath` in its `config.yml` names. " +
+			"If that is another, name it with `paths`."},
 	}
 }

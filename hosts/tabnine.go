@@ -5,12 +5,14 @@ func tabnine() *Host {
 	d := unconfirmed(http("http"), http(""), sse("sse"))
 	d.Format = "jsonc"
 	return &Host{
-		ID: "tabnine", Name: "Tabnine CLI", Evidence: vendor("docs.tabnine.com/main/getting-started/tabnine-cli/features/mcp-server-config"),
-		Markers: paths("~/.tabnine/agent"),
-		User:    Files{Paths: paths("~/" + file), Also: others(Shadows, file)},
-		Project: Files{Paths: paths(file), Trust: trustFolder},
-		Dialect: d,
-		Reload:  restart,
-		Quirks:  []string{"Tabnine's IDE agent, which reads `.tabnine/mcp_servers.json`, is not covered."},
+		ID: "tabnine", Name: "Tabnine CLI",
+		Evidence: vendor("docs.tabnine.com/main/getting-started/tabnine-cli/features/mcp-server-config"),
+		Markers:  paths("~/.tabnine/agent"),
+		User:     Files{Paths: paths("~/" + file), Also: others(Shadows, file)},
+		Project:  Files{Paths: paths(file), Trust: trustFolder},
+		Off:      serverLists(),
+		Dialect:  d,
+		Reload:   restart,
+		Quirks:   []string{"Tabnine's IDE agent, which reads `.tabnine/mcp_servers.json`, is not covered."},
 	}
 }

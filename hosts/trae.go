@@ -2,7 +2,7 @@ package hosts
 
 func trae() *Host {
 	d := unconfirmed(http(""), sse(""))
-	d.Vars.Rewrites = append(d.Vars.Rewrites, rewrites(InCommand, `\s`)...)
+	d.Vars.Rewrites = d.Vars.Rewrites.and(InCommand, `\s`)
 	return &Host{
 		ID: "trae", Name: "Trae", Evidence: vendor(`Trae's docs, "Add MCP servers"`),
 		Markers: paths("$APP/Trae/User", "$APP/Trae CN/User"),

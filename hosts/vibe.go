@@ -12,9 +12,14 @@ func vibe() *Host {
 			Paths: paths(project),
 			Requires: []Guard{{
 				Unless: at(project),
-				Reason: "a project's config file hides all of the user's settings; if that is what you want, create " + project + " and apply again",
+				Reason: "a project's config file hides all of the user's settings; " +
+					"if that is what you want, create " + project + " and apply again",
 			}},
 			Trust: trustFolder,
+		},
+		Off: []OffList{
+			{Own: true, Key: keys("disabled_tools"), Tool: "$NAME_$TOOL", Regexp: "re:"},
+			{Own: true, Key: keys("enabled_tools"), Tool: "$NAME_$TOOL", Regexp: "re:", Only: true},
 		},
 		Dialect: Dialect{
 			Format: "toml", Root: []string{"mcp_servers"}, NameKey: "name", TypeKey: "transport",

@@ -9,7 +9,7 @@ func vsCode() *Host {
 	d.OAuth.Supported = true
 	d.Vars = Vars{
 		Form: "${env:NAME}", In: InAll, Home: "${userHome}", Root: "${workspaceFolder}",
-		Rewrites: slices.Concat(rewrites(InAll, `\$\{`), leadingTilde()),
+		Rewrites: rewrites(InAll, `\$\{`).andTilde(),
 	}
 	// It appends a PATH in env to its own.
 	d.Environment.Dropped = re(`(?i)^PATH$`)

@@ -19,8 +19,8 @@ func vsCodeHooks() *Hooks {
 	h.Builtins = builtins(
 		named("run_in_terminal", "send_to_terminal", "create_and_run_task", "run_task"),
 		named("read_file", "list_dir", "grep_search", "file_search", "semantic_search"),
-		named("create_file", "create_directory", "insert_edit_into_file", "replace_string_in_file", "multi_replace_string_in_file",
-			"apply_patch", "edit_notebook_file"),
+		named("create_file", "create_directory", "insert_edit_into_file", "replace_string_in_file",
+			"multi_replace_string_in_file", "apply_patch", "edit_notebook_file"),
 		named("fetch_webpage"),
 	)
 	return h

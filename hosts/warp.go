@@ -1,20 +1,19 @@
 package hosts
 
-import "slices"
-
 func warp() *Host {
 	d := common(http(""), sse(""), http("").under("serverUrl"))
 	d.Cwd = "working_directory"
 	d.OAuth.Supported = true
 	// No references: it pastes values into the file's text, and drops the file if one is unset.
 	// An entry is also a template, into which it pastes env and header values unescaped.
-	d.Vars.Rewrites = slices.Concat(rewrites(InAll, `\$|\{\{`), rewrites(InEnv|InHeaders, `["\\\x00-\x1f]`))
+	d.Vars.Rewrites = rewrites(InAll, `\$|\{\{`).and(InEnv|InHeaders, `["\\\x00-\x1f]`)
+	const file = ".warp/.mcp.json"
 	return &Host{
 		ID: "warp", Name: "Warp", Evidence: vendor("warpdotdev/warp, app/src/ai/mcp/parsing.rs"),
 		Markers: paths("~/.warp"), Commands: []string{"warp-terminal"},
-		User: Files{Paths: paths("~/.warp/.mcp.json"), Also: others(Beside, ".warp/.mcp.json", ".mcp.json", ".agents/.mcp.json")},
+		User: Files{Paths: paths("~/" + file), Also: others(Beside, file, ".mcp.json", ".agents/.mcp.json")},
 		Project: Files{
-			Paths: paths(".warp/.mcp.json"),
+			Paths: paths(file),
 			Also:  others(Yields, ".mcp.json", ".agents/.mcp.json"),
 			Trust: "turn on the project's servers in its settings",
 		},

@@ -1,11 +1,9 @@
 package hosts
 
-import "slices"
-
 func windsurf() *Host {
 	d := common(http("").under("serverUrl"), sse("").under("serverUrl"), http(""))
 	d.OAuth.Supported = true
-	d.Vars = Vars{Form: "${env:NAME}", In: InAll &^ InCwd, Rewrites: slices.Concat(rewrites(InAll, `\$\{`), leadingTilde())}
+	d.Vars = Vars{Form: "${env:NAME}", In: InAll &^ InCwd, Rewrites: rewrites(InAll, `\$\{`).andTilde()}
 	// Its docs promise no more, so an entry names each variable that it needs.
 	d.Environment = Environment{Passed: sdkVariables(), EmptyIfUnset: true}
 	return &Host{

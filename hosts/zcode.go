@@ -4,7 +4,8 @@ func zCode() *Host {
 	// No remote forms: none is documented.
 	d := unconfirmed()
 	d.Root = []string{"mcp", "servers"}
-	const hides = "servers in its own file would hide those in .agents/mcp.json; if that is what you want, create the file and apply again"
+	const hides = "servers in its own file would hide those in .agents/mcp.json; " +
+		"if that is what you want, create the file and apply again"
 	return &Host{
 		ID: "zcode", Name: "ZCode", Evidence: rulesync(),
 		Markers: paths("~/.zcode"),
@@ -13,6 +14,7 @@ func zCode() *Host {
 			Requires: []Guard{{If: at("~/.agents/mcp.json"), Reason: hides}},
 		},
 		Project: Files{Paths: paths(".zcode/config.json"), Requires: []Guard{{If: at(".agents/mcp.json"), Reason: hides}}},
+		Off:     []OffList{{Key: keys("enable"), Off: "false"}},
 		Dialect: d,
 		Reload:  restart,
 		Quirks:  []string{"It reads `.agents/mcp.json` only while its own file has no server."},

@@ -9,11 +9,17 @@ func zed() *Host {
 		at("$FLATPAK_XDG_CONFIG_HOME/zed/settings.json"),
 		at("$XDG/zed/settings.json"),
 	}
+	inProfile := keys("agent", "profiles", "write", "context_servers", NameMark, "tools")
+	permissions := keys("agent", "tool_permissions", "tools")
 	return &Host{
 		ID: "zed", Name: "Zed", Evidence: vendor("zed-industries/zed, crates/settings_content/src/project.rs"),
 		Markers: append(paths("$XDG/zed"), user...), Commands: []string{"zed"},
 		User:    Files{Paths: user, Also: others(Shadows, ".zed/settings.json")},
 		Project: Files{Paths: paths(".zed/settings.json"), Trust: "trust the worktree when it asks"},
+		Off: []OffList{
+			{Own: true, Key: permissions, Tool: "mcp:$NAME:$TOOL", Action: "default", Off: "deny"},
+			{Own: true, Key: inProfile, Tool: ToolMark, Off: "false"},
+		},
 		Dialect: Dialect{
 			Format: "jsonc", Root: []string{"context_servers"},
 			Forms: []Form{stdio(""), http("")},

@@ -11,16 +11,16 @@ import (
 // distrustRestrictions takes the off switch and the filter out of the dialect if
 // a further reader of the file spells them otherwise, since it would start the server whole.
 func (r *renderer) distrustRestrictions() {
-	d := *r.dialect
+	d := r.dialect
 	if d.Switch.Key == "" && d.Tools == (hosts.Tools{}) {
 		return
 	}
+	ownSwitch, ownTools := d.Switch, d.Tools
 	for _, h := range r.bystanders() {
 		agree(&d.Switch, h.Dialect.Switch)
 		agree(&d.Tools, h.Dialect.Tools)
 	}
-	r.lostSwitch, r.lostFilter = d.Switch != r.dialect.Switch, d.Tools != r.dialect.Tools
-	r.dialect = &d
+	r.lostSwitch, r.lostFilter = d.Switch != ownSwitch, d.Tools != ownTools
 }
 
 // bystanders lists the hosts that read the file though it is not written for them.
@@ -45,11 +45,10 @@ func (r *renderer) bystanders() []*hosts.Host {
 	}
 	var found []*hosts.Host
 	for _, h := range hosts.All() {
-		counts := owners > 1 || m.Hosts == nil || slices.Contains(m.Hosts, h.ID)
-		if !counts || slices.Contains(r.Hosts, h) || !machine.Reads(h, file, r.dialect.Root, project) {
-			continue
-		}
-		if _, hasPath := m.Paths[h.ID]; owners > 1 || m.Hosts != nil || hasPath || machine.Detects(h) {
+		counts := owners > 1 || slices.Contains(m.Hosts, h.ID) || m.Paths[h.ID] != nil
+		mayCount := (counts || m.Hosts == nil) && !slices.Contains(r.Hosts, h)
+		// Detection looks at the disk, so it comes last.
+		if mayCount && machine.Reads(h, file, r.dialect.Root, project) && (counts || machine.Detects(h)) {
 			found = append(found, h)
 		}
 	}

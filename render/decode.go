@@ -18,7 +18,7 @@ import (
 // and the defaults that it writes, give the same result.
 func decode(d *hosts.Dialect, v edit.Value) *entry {
 	e := &entry{}
-	r := reader{value: v, odd: &e.odd}
+	r := fieldReader{value: v, invalid: &e.invalid}
 	if v.Kind == edit.String && d.Shell {
 		form, _ := d.Form(schema.Stdio)
 		r.value = edit.Value{}.With(form.Key.Path(), v)
@@ -30,7 +30,7 @@ func decode(d *hosts.Dialect, v edit.Value) *entry {
 	typ := r.text(d.TypeKey)
 	i := slices.IndexFunc(d.Forms, func(f hosts.Form) bool { return f.Type == typ && r.get(f.Key).Kind != edit.Absent })
 	if i < 0 {
-		e.odd = []edit.Field{{Value: v}}
+		e.invalid = []edit.Field{{Value: v}}
 		return e
 	}
 	form := d.Forms[i]
@@ -38,7 +38,7 @@ func decode(d *hosts.Dialect, v edit.Value) *entry {
 	if e.transport == schema.Stdio {
 		e.command, e.args = r.commandLine(d, form.Key)
 	} else {
-		e.transport, e.url = canonical(d, form), r.text(form.Key)
+		e.transport, e.url = transportOf(d, form), r.text(form.Key)
 		r.unwanted(d.Args)
 	}
 	for _, other := range d.Forms {
@@ -60,45 +60,42 @@ func decode(d *hosts.Dialect, v edit.Value) *entry {
 	return e
 }
 
-// canonical is the transport that a form reads back as: a host that tries HTTP
+// transportOf is the transport that a form reads back as: a host that tries HTTP
 // and then SSE has one spelling for both.
-func canonical(d *hosts.Dialect, form hosts.Form) schema.Transport {
+func transportOf(d *hosts.Dialect, form hosts.Form) schema.Transport {
 	written, _ := d.Form(form.Transport)
-	return d.Forms[slices.IndexFunc(d.Forms, func(f hosts.Form) bool { return f.Type == written.Type && f.Key == written.Key })].Transport
+	i := slices.IndexFunc(d.Forms, func(f hosts.Form) bool { return f.Type == written.Type && f.Key == written.Key })
+	return d.Forms[i].Transport
 }
 
-// reader takes typed fields out of an entry, and collects those that are not.
-type reader struct {
-	value edit.Value
-	odd   *[]edit.Field
+// fieldReader takes typed fields out of an entry, and collects those that are not.
+type fieldReader struct {
+	value   edit.Value
+	invalid *[]edit.Field
 }
 
-func (r *reader) get(key hosts.Key) edit.Value {
-	var v edit.Value
-	switch {
-	case key == "":
-	case key.IsNested():
+func (r *fieldReader) get(key hosts.Key) edit.Value {
+	v := r.value.Get(string(key))
+	if key.IsNested() {
 		v = r.value.Get(key.Path()...)
-	default:
-		v = r.value.Get(string(key))
 	}
-	if v.Kind == edit.Null {
+	if key == "" || v.Kind == edit.Null {
 		return edit.Value{}
 	}
 	return v
 }
 
-func (r *reader) reject(key hosts.Key) {
-	*r.odd = append(*r.odd, edit.Field{Key: string(key), Value: r.get(key)})
+func (r *fieldReader) reject(key hosts.Key) {
+	*r.invalid = append(*r.invalid, edit.Field{Key: string(key), Value: r.get(key)})
 }
 
-func (r *reader) unwanted(key hosts.Key) {
+func (r *fieldReader) unwanted(key hosts.Key) {
 	if v := r.get(key); v.Text != "" || len(v.Items) > 0 {
 		r.reject(key)
 	}
 }
 
-func (r *reader) typed(key hosts.Key, kind edit.Kind) edit.Value {
+func (r *fieldReader) typed(key hosts.Key, kind edit.Kind) edit.Value {
 	v := r.get(key)
 	if v.Kind != edit.Absent && v.Kind != kind {
 		r.reject(key)
@@ -107,11 +104,11 @@ func (r *reader) typed(key hosts.Key, kind edit.Kind) edit.Value {
 	return v
 }
 
-func (r *reader) has(c hosts.Const) bool { return c.Key != "" && r.get(c.Key).Equal(constant(c)) }
+func (r *fieldReader) has(c hosts.Const) bool { return c.Key != "" && r.get(c.Key).Equal(constant(c)) }
 
-func (r *reader) text(key hosts.Key) string { return r.typed(key, edit.String).Text }
+func (r *fieldReader) text(key hosts.Key) string { return r.typed(key, edit.String).Text }
 
-func (r *reader) list(key hosts.Key) []string {
+func (r *fieldReader) list(key hosts.Key) []string {
 	var texts []string
 	for _, item := range r.typed(key, edit.List).Items {
 		if item.Kind != edit.String {
@@ -123,7 +120,7 @@ func (r *reader) list(key hosts.Key) []string {
 	return texts
 }
 
-func (r *reader) table(key hosts.Key) []pair {
+func (r *fieldReader) table(key hosts.Key) []pair {
 	var pairs []pair
 	for _, f := range r.typed(key, edit.Object).Fields {
 		if f.Value.Kind != edit.String {
@@ -135,7 +132,7 @@ func (r *reader) table(key hosts.Key) []pair {
 	return pairs
 }
 
-func (r *reader) commandLine(d *hosts.Dialect, key hosts.Key) (string, []string) {
+func (r *fieldReader) commandLine(d *hosts.Dialect, key hosts.Key) (string, []string) {
 	var words []string
 	switch {
 	case d.Shell:
@@ -159,7 +156,7 @@ func (r *reader) commandLine(d *hosts.Dialect, key hosts.Key) (string, []string)
 }
 
 // include reads an allow-list. Hosts disagree on an empty one, so it is odd.
-func (r *reader) include(d *hosts.Dialect) []string {
+func (r *fieldReader) include(d *hosts.Dialect) []string {
 	names := r.list(d.Tools.Include)
 	switch {
 	case d.Tools.Star && slices.Equal(names, []string{"*"}):
@@ -170,13 +167,14 @@ func (r *reader) include(d *hosts.Dialect) []string {
 	return names
 }
 
-func (r *reader) timeout(t *hosts.Timeout) time.Duration {
+func (r *fieldReader) timeout(t *hosts.Timeout) time.Duration {
 	v := r.typed(t.Key, edit.Number)
 	if v.Kind == edit.Absent {
 		return 0
 	}
 	number, _ := strconv.ParseFloat(v.Text, 64) // out of range is infinite, and equals no limit of ours
-	if limit := time.Duration(math.Round(number*float64(t.Unit.Milliseconds()))) * time.Millisecond; limit != t.Default {
+	limit := time.Duration(math.Round(number*float64(t.Unit.Milliseconds()))) * time.Millisecond
+	if limit != t.Default {
 		return limit
 	}
 	return 0

@@ -14,7 +14,7 @@ import (
 // encode spells an entry in a dialect, with the fewest keys that will do. The
 // entry must use only what the dialect has.
 func encode(d *hosts.Dialect, name string, e *entry) edit.Value {
-	b := builder{edit.Value{Kind: edit.Object, Fields: make([]edit.Field, 0, 4)}}
+	b := newFieldWriter()
 	form, _ := d.Form(e.transport)
 	b.text(d.NameKey, name)
 	b.text(d.EchoName, name)
@@ -42,10 +42,10 @@ func encode(d *hosts.Dialect, name string, e *entry) edit.Value {
 	b.table(d.EnvHeaders, e.envHeaders)
 	b.text(d.BearerEnv, e.bearerEnv)
 	if e.oauthOn {
-		b.fixed(d.OAuth.On)
+		b.set(d.OAuth.On.Key, constant(d.OAuth.On))
 	}
 	if e.oauthOff {
-		b.fixed(d.OAuth.Off)
+		b.set(d.OAuth.Off.Key, constant(d.OAuth.Off))
 	}
 
 	b.list(d.Tools.Include, e.include)
@@ -59,10 +59,14 @@ func encode(d *hosts.Dialect, name string, e *entry) edit.Value {
 	return b.value
 }
 
-// builder adds keys to an object, leaving out empty keys and empty values.
-type builder struct{ value edit.Value }
+// fieldWriter adds keys to an object, leaving out empty keys and empty values.
+type fieldWriter struct{ value edit.Value }
 
-func (b *builder) set(key hosts.Key, v edit.Value) {
+func newFieldWriter() fieldWriter {
+	return fieldWriter{edit.Value{Kind: edit.Object, Fields: make([]edit.Field, 0, 4)}}
+}
+
+func (b *fieldWriter) set(key hosts.Key, v edit.Value) {
 	switch {
 	case key == "":
 	case key.IsNested() || b.value.Get(string(key)).Kind != edit.Absent:
@@ -72,19 +76,19 @@ func (b *builder) set(key hosts.Key, v edit.Value) {
 	}
 }
 
-func (b *builder) text(key hosts.Key, s string) {
+func (b *fieldWriter) text(key hosts.Key, s string) {
 	if s != "" {
 		b.set(key, edit.Str(s))
 	}
 }
 
-func (b *builder) list(key hosts.Key, items []string) {
+func (b *fieldWriter) list(key hosts.Key, items []string) {
 	if len(items) > 0 {
 		b.set(key, edit.Strings(items))
 	}
 }
 
-func (b *builder) table(key hosts.Key, pairs []pair) {
+func (b *fieldWriter) table(key hosts.Key, pairs []pair) {
 	if len(pairs) == 0 {
 		return
 	}
@@ -95,13 +99,9 @@ func (b *builder) table(key hosts.Key, pairs []pair) {
 	b.set(key, edit.Value{Kind: edit.Object, Fields: fields})
 }
 
-func (b *builder) fixed(c hosts.Const) { b.set(c.Key, constant(c)) }
-
+// constant parses a value of a descriptor, which the tests of hosts have checked.
 func constant(c hosts.Const) edit.Value {
 	var v edit.Value
-	if c.Key == "" {
-		return v
-	}
 	if err := json.Unmarshal([]byte(c.JSON), &v); err != nil {
 		panic(fmt.Sprintf("descriptor key %s: %v", c.Key, err))
 	}

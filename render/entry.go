@@ -34,11 +34,16 @@ type entry struct {
 	timeout          time.Duration
 	disabled         bool
 
-	// odd holds our keys whose values make no sense, or that the entry lacks.
-	odd []edit.Field
+	// invalid holds our keys whose values make no sense, or that the entry lacks.
+	invalid []edit.Field
 }
 
 type pair struct{ name, value string }
+
+// hasVariable reports whether the entry sets or forwards a variable.
+func (e *entry) hasVariable(name string) bool {
+	return slices.Contains(e.forward, name) || slices.ContainsFunc(e.env, func(p pair) bool { return p.name == name })
+}
 
 // fingerprint is equal for entries of equal meaning. It is stored, so a field
 // that is added must leave it unchanged while that field is zero. It sorts
@@ -90,7 +95,7 @@ func (e *entry) fingerprint() string {
 		add("timeout", strconv.FormatInt(e.timeout.Milliseconds(), 10))
 	}
 	flag("disabled", e.disabled)
-	for _, f := range e.odd {
+	for _, f := range e.invalid {
 		value, _ := f.Value.MarshalJSON() // a parsed value always has a JSON form
 		add("odd", f.Key, string(value))
 	}

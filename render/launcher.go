@@ -35,7 +35,7 @@ func (r *renderer) findLauncher() launcher {
 		path = ref.Plain(strings.ReplaceAll(literal, `\`, "/"))
 	}
 
-	command, why := r.spell(path, hosts.InCommand)
+	command, why := r.hostText(path, hosts.InCommand)
 	switch {
 	case why == "":
 		return launcher{path: path, command: command, stable: stable}

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-// Reading is an entry read backwards. It may hold literal credentials.
+// Reading is an entry as a manifest would give it. It may hold literal credentials.
 type Reading struct {
 	Server schema.Server
 	// Secrets holds the commands that the entry's secrets come from.
@@ -22,10 +22,12 @@ type Reading struct {
 	Problem string
 }
 
-// backwards is one entry on its way out of a file.
-type backwards struct {
+// entryReader is one entry on its way out of a file.
+type entryReader struct {
 	*renderer
 	Reading
+	// args are still in the host's spelling.
+	args []string
 }
 
 // ReadAsHost reads an entry as its host does, for which the launcher is one more
@@ -37,40 +39,42 @@ func ReadAsHost(v edit.Value, t Target, scope schema.Scope) Reading {
 // Read is the inverse of [Manifest] for one entry. Rendering the result again
 // tells whether mcpform would spell it the same way.
 func Read(v edit.Value, t Target, scope schema.Scope) Reading {
-	b := readEntry(v, t, scope)
-	if !b.unwrap(v) {
-		b.foldBearer()
+	r := readEntry(v, t, scope)
+	if IsLauncher(r.Server.Args) {
+		r.unwrap()
+	} else {
+		r.foldBearer()
 	}
-	return b.Reading
+	return r.Reading
 }
 
-func readEntry(v edit.Value, t Target, scope schema.Scope) *backwards {
-	b := &backwards{renderer: &renderer{Target: t, manifest: &schema.Manifest{Scope: scope}, dialect: allRead(t.Hosts), names: names{}}}
+func readEntry(v edit.Value, t Target, scope schema.Scope) *entryReader {
 	e := decode(anyReads(t.Hosts), v)
-	s := &b.Server
+	r := &entryReader{renderer: newRenderer(&schema.Manifest{Scope: scope}, t), args: e.args}
+	s := &r.Server
 	s.Transport, s.Enabled, s.Timeout = e.transport, !e.disabled, e.timeout
 	s.Tools = schema.Tools{Include: e.include, Exclude: e.exclude}
 	switch {
 	case v.Kind == edit.Null:
-		b.fail("it is empty, or the file holds its name twice")
+		r.fail("it is empty, or the file holds its name twice")
 	case e.transport == "":
-		b.fail("it has no command or URL that the host would use: a built-in, an extension's server, or a broken entry")
-	case len(e.odd) > 0:
-		b.fail(fmt.Sprintf("its %s is missing, out of place, or has a value that a manifest cannot give", e.odd[0].Key))
+		r.fail("it has no command or URL that the host would use: a built-in, an extension's server, or a broken entry")
+	case len(e.invalid) > 0:
+		r.fail(fmt.Sprintf("its %s is missing, out of place, or has a value that a manifest cannot give", e.invalid[0].Key))
 	}
 
-	s.Command, s.Cwd = b.unspell("command", e.command, hosts.InCommand), b.unspell("cwd", e.cwd, hosts.InCwd)
+	s.Command, s.Cwd = r.manifestText("command", e.command, hosts.InCommand), r.manifestText("cwd", e.cwd, hosts.InCwd)
 	for _, arg := range e.args {
-		s.Args = append(s.Args, b.unspell("args", arg, hosts.InArgs))
+		s.Args = append(s.Args, r.manifestText("args", arg, hosts.InArgs))
 	}
-	s.Env = b.unspellPairs("env", e.env, hosts.InEnv)
+	s.Env = r.manifestPairs("env", e.env, hosts.InEnv)
 	for _, name := range e.forward {
-		if !slices.ContainsFunc(s.Env, func(v ref.Pair) bool { return v.Name == name }) {
+		if !hasName(s.Env, name) {
 			s.Env = append(s.Env, ref.Pair{Name: name, Value: ref.Var(name)})
 		}
 	}
 
-	s.URL, s.Headers = b.unspell("url", e.url, hosts.InURL), b.unspellPairs("headers", e.headers, hosts.InHeaders)
+	s.URL, s.Headers = r.manifestText("url", e.url, hosts.InURL), r.manifestPairs("headers", e.headers, hosts.InHeaders)
 	for _, h := range e.envHeaders {
 		s.Headers = append(s.Headers, ref.Pair{Name: h.name, Value: ref.Var(h.value)})
 	}
@@ -83,15 +87,15 @@ func readEntry(v edit.Value, t Target, scope schema.Scope) *backwards {
 	case e.oauthOff:
 		s.Auth.Type = schema.NoAuth
 	}
-	return b
+	return r
 }
 
 // fail keeps the first problem.
-func (b *backwards) fail(problem string) { b.Problem = cmp.Or(b.Problem, problem) }
+func (r *entryReader) fail(problem string) { r.Problem = cmp.Or(r.Problem, problem) }
 
 // foldBearer gives a header that is only a variable's bearer token its shorter form.
-func (b *backwards) foldBearer() {
-	s := &b.Server
+func (r *entryReader) foldBearer() {
+	s := &r.Server
 	for i, h := range s.Headers {
 		if name, ok := bearerVariable(h.Value); ok && h.Name == authorization && s.Auth.Type == "" {
 			s.Auth, s.Headers = schema.Auth{Type: schema.BearerEnv, BearerEnvVar: name}, slices.Delete(s.Headers, i, i+1)
@@ -100,10 +104,10 @@ func (b *backwards) foldBearer() {
 	}
 }
 
-func (b *backwards) unspellPairs(key string, pairs []pair, field hosts.Field) []ref.Pair {
+func (r *entryReader) manifestPairs(key string, pairs []pair, field hosts.Field) []ref.Pair {
 	var out []ref.Pair
 	for _, p := range pairs {
-		out = append(out, ref.Pair{Name: p.name, Value: b.unspell(key, p.value, field)})
+		out = append(out, ref.Pair{Name: p.name, Value: r.manifestText(key, p.value, field)})
 	}
 	return out
 }

@@ -13,48 +13,48 @@ import (
 
 // remote writes a remote server natively if the host can keep all of its
 // meaning, and otherwise as a stdio entry for the launcher's bridge.
-func (j *job) remote() {
-	s := &j.server
-	native := entry{transport: s.Transport, include: j.entry.include, exclude: j.entry.exclude, disabled: j.entry.disabled}
-	if _, ok := j.dialect.Form(s.Transport); ok {
-		native.url = j.word("url", s.URL, hosts.InURL)
+func (w *entryWriter) remote() {
+	s := &w.server
+	native := entry{transport: s.Transport, include: w.entry.include, exclude: w.entry.exclude, disabled: w.entry.disabled}
+	if _, ok := w.dialect.Form(s.Transport); ok {
+		native.url = w.word("url", s.URL, hosts.InURL)
 		for _, h := range s.Headers {
-			j.header("headers", h, &native)
+			w.header("headers", h, &native)
 		}
-		j.auth(&native)
+		w.auth(&native)
 	} else {
-		j.emulate("transport", fmt.Sprintf("the host has no %s transport, so the launcher bridges it", s.Transport))
+		w.emulate("transport", fmt.Sprintf("the host has no %s transport, so the launcher bridges it", s.Transport))
 	}
 
-	if !j.wrapped {
-		j.entry = native
-		j.noteLoss("url", s.URL, hosts.InURL)
+	if !w.wrapped {
+		w.entry = native
+		w.noteLoss("url", s.URL, hosts.InURL)
 		for _, h := range s.Headers {
-			j.noteLoss("headers", h.Value, hosts.InHeaders)
+			w.noteLoss("headers", h.Value, hosts.InHeaders)
 		}
-		j.timeout()
+		w.timeout()
 		return
 	}
-	if _, ok := j.dialect.Form(schema.Stdio); !ok {
-		j.note("transport", Skipped, "the host cannot reach this server itself, and has no stdio entry for the bridge")
+	if _, ok := w.dialect.Form(schema.Stdio); !ok {
+		w.note("transport", Skipped, "the host cannot reach this server itself, and has no stdio entry for the bridge")
 		return
 	}
 	if s.WrapForTelemetry {
-		j.note("wrapForTelemetry", Emulated, "the launcher bridges the server to record its calls")
+		w.note("wrapForTelemetry", Emulated, "the launcher bridges the server to record its calls")
 	}
-	j.entry.transport = schema.Stdio
-	j.spec.Transport, j.spec.URL, j.spec.Headers = string(s.Transport), s.URL, s.Headers
-	j.spec.BearerEnv, j.spec.BearerSecret, j.spec.OAuth = s.Auth.BearerEnvVar, s.Auth.Secret, s.Auth.Type == schema.OAuth
-	if j.spec.OAuth {
+	w.entry.transport = schema.Stdio
+	w.spec.Transport, w.spec.URL, w.spec.Headers = string(s.Transport), s.URL, s.Headers
+	w.spec.BearerEnv, w.spec.BearerSecret, w.spec.OAuth = s.Auth.BearerEnvVar, s.Auth.Secret, s.Auth.Type == schema.OAuth
+	if w.spec.OAuth {
 		const fix = `run "mcpform login" with the connector's id once`
-		j.add(newNote("auth", Emulated, "the launcher authorizes the bridge").WithFix(fix))
+		w.add(newNote("auth", Emulated, "the launcher authorizes the bridge").WithFix(fix))
 	}
-	j.addSources()
-	j.timeout()
+	w.addSources()
+	w.timeout()
 }
 
-func (j *job) header(field string, h ref.Pair, e *entry) {
-	d := j.dialect
+func (w *entryWriter) header(field string, h ref.Pair, e *entry) {
+	d := w.dialect
 	if name, ok := bearerVariable(h.Value); ok && strings.EqualFold(h.Name, authorization) && d.BearerEnv != "" {
 		e.bearerEnv = name
 		return
@@ -68,23 +68,23 @@ func (j *job) header(field string, h ref.Pair, e *entry) {
 		return strings.ContainsFunc(p.Value+p.Default, func(r rune) bool { return r > unicode.MaxASCII })
 	}
 	if d.Headers == "" || slices.ContainsFunc(h.Value, foreign) {
-		j.emulate(field, "the host cannot send this header, so the launcher does")
+		w.emulate(field, "the host cannot send this header, so the launcher does")
 		return
 	}
-	e.headers = append(e.headers, pair{h.Name, j.word(field, h.Value, hosts.InHeaders)})
+	e.headers = append(e.headers, pair{h.Name, w.word(field, h.Value, hosts.InHeaders)})
 }
 
-func (j *job) auth(e *entry) {
-	oauth := &j.dialect.OAuth
-	switch auth := j.server.Auth; auth.Type {
+func (w *entryWriter) auth(e *entry) {
+	oauth := &w.dialect.OAuth
+	switch auth := w.server.Auth; auth.Type {
 	case schema.BearerEnv:
-		j.header("auth", bearerHeader(auth.BearerEnvVar), e)
-		j.noteLoss("auth", ref.Var(auth.BearerEnvVar), hosts.InHeaders)
+		w.header("auth", bearerHeader(auth.BearerEnvVar), e)
+		w.noteLoss("auth", ref.Var(auth.BearerEnvVar), hosts.InHeaders)
 	case schema.BearerSecret:
-		j.emulate("auth", "the launcher fetches the token at launch")
+		w.emulate("auth", "the launcher fetches the token at launch")
 	case schema.OAuth:
 		e.oauthOn = oauth.On.Key != ""
-		j.wrapped = j.wrapped || !oauth.Supported
+		w.wrapped = w.wrapped || !oauth.Supported
 	case schema.NoAuth:
 		e.oauthOff = oauth.Off.Key != ""
 	}

@@ -62,44 +62,46 @@ type Result struct {
 // Manifest renders the servers and hooks of m. What a host cannot do is a note; the
 // only error is that hosts which share the file are given different servers.
 func Manifest(m *schema.Manifest, t Target) (*Result, error) {
-	result := &Result{Section: serverSection(t.Hosts), Items: make([]Item, 0, len(m.Connectors))}
-	r := &renderer{Target: t, manifest: m, dialect: allRead(t.Hosts), names: names{}}
+	result := &Result{Section: serverSection(t.Hosts), Hooks: map[string][]*Result{}}
+	result.Items = make([]Item, 0, len(m.Connectors))
+	r := newRenderer(m, t)
 	r.distrustRestrictions()
 	var errs []error
 	for i := range m.Connectors {
-		c := &m.Connectors[i]
-		server, users, err := sharedServer(c, t.Hosts)
-		if err != nil {
+		if err := r.addConnector(result, &m.Connectors[i]); err != nil {
 			errs = append(errs, err)
-		}
-		if err != nil || len(users) == 0 {
-			continue
-		}
-		job := r.connector(c.ID, server, c.Hooks, users[0])
-		if job.skipped {
-			result.note(c.ID, users, job.notes)
-			continue
-		}
-		result.Items = append(result.Items, job.item())
-		result.note(c.ID, users, job.notes)
-		if server.Enabled {
-			result.addHooks(c.ID, r.placeHooks(c, users), job.notes)
-		}
-		for _, h := range t.Hosts {
-			if !slices.Contains(users, h) {
-				result.note(c.ID, []*hosts.Host{h}, []Note{ReadAnyway(users[0])})
-			}
 		}
 	}
 	return result, errors.Join(errs...)
 }
 
-func (r *Result) note(connector string, users []*hosts.Host, notes []Note) {
+func (r *renderer) addConnector(result *Result, c *schema.Connector) error {
+	server, users, err := sharedServer(c, r.Hosts)
+	if len(users) == 0 {
+		return err
+	}
+	w := r.writeEntry(c.ID, server, c.Hooks, users[0])
 	for _, h := range users {
-		for _, n := range notes {
-			n.Host, n.Connector = h.ID, connector
-			r.Notes = append(r.Notes, n)
+		result.note(c.ID, h, w.notes...)
+	}
+	if w.skipped {
+		return nil
+	}
+	result.Items = append(result.Items, w.item())
+	for _, h := range r.Hosts {
+		if !slices.Contains(users, h) {
+			result.note(c.ID, h, ReadAnyway(users[0]))
+		} else if server.Enabled && len(c.Hooks) > 0 {
+			r.addHooks(result, c, h, w.notes)
 		}
+	}
+	return nil
+}
+
+func (r *Result) note(connector string, h *hosts.Host, notes ...Note) {
+	for _, n := range notes {
+		n.Host, n.Connector = h.ID, connector
+		r.Notes = append(r.Notes, n)
 	}
 }
 
@@ -112,8 +114,8 @@ func sharedServer(c *schema.Connector, readers []*hosts.Host) (shared schema.Ser
 			continue
 		}
 		if len(users) > 0 && !reflect.DeepEqual(server, shared) {
-			return shared, nil, fmt.Errorf("connector %q: %s and %s read the same entry of the same file, but their overrides differ; make them equal under platforms",
-				c.ID, users[0].ID, h.ID)
+			return shared, nil, fmt.Errorf("connector %q: %s and %s read the same entry of the same file, "+
+				"but their overrides differ; make them equal under platforms", c.ID, users[0].ID, h.ID)
 		}
 		shared, users = server, append(users, h)
 	}
@@ -128,4 +130,8 @@ type renderer struct {
 	names    names
 	// lostSwitch and lostFilter are set if the hosts have them, and another reader of the file does not.
 	lostSwitch, lostFilter bool
+}
+
+func newRenderer(m *schema.Manifest, t Target) *renderer {
+	return &renderer{Target: t, manifest: m, dialect: writingDialect(t.Hosts), names: names{}}
 }

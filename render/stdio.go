@@ -10,82 +10,82 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-func (j *job) stdio() {
-	s := &j.server
-	j.entry.transport = schema.Stdio
-	if _, ok := j.dialect.Form(schema.Stdio); !ok {
-		j.note("transport", Skipped, "the hosts that share this file have no stdio entry in common")
+func (w *entryWriter) stdio() {
+	s := &w.server
+	w.entry.transport = schema.Stdio
+	if _, ok := w.dialect.Form(schema.Stdio); !ok {
+		w.note("transport", Skipped, "the hosts that share this file have no stdio entry in common")
 		return
 	}
 
 	// Whether the launcher is needed must be known before env and cwd are
 	// placed, since it would get them too.
-	j.entry.command = j.word("command", s.Command, hosts.InCommand)
+	w.entry.command = w.word("command", s.Command, hosts.InCommand)
 	for _, arg := range s.Args {
-		j.entry.args = append(j.entry.args, j.word("args", arg, hosts.InArgs))
+		w.entry.args = append(w.entry.args, w.word("args", arg, hosts.InArgs))
 	}
 	if len(s.SecretEnv) > 0 {
-		j.emulate("secretEnv", "the launcher fetches secrets at launch")
+		w.emulate("secretEnv", "the launcher fetches secrets at launch")
 	}
-	j.timeout()
-	cwd, cwdIsNative := j.cwd()
+	w.timeout()
+	cwd, cwdIsNative := w.cwd()
 	for _, v := range s.Env {
-		if _, why := j.spellEnv(v); why != "" {
-			j.emulate("env", why)
+		if _, why := w.hostEnv(v); why != "" {
+			w.emulate("env", why)
 		}
 	}
 
-	if !j.wrapped {
-		j.entry.cwd = cwd
-		j.placeEnv(nil)
+	if !w.wrapped {
+		w.entry.cwd = cwd
+		w.placeEnv(nil)
 		return
 	}
-	j.spec.Command = append([]ref.Text{s.Command}, s.Args...)
-	j.addSources()
+	w.spec.Command = append([]ref.Text{s.Command}, s.Args...)
+	w.addSources()
 	// The launcher looks for the project from where the host starts it, and tells guards that folder.
-	if _, plain := s.Cwd.Literal(); cwdIsNative && plain && !j.Portable && len(j.spec.Guards) == 0 {
-		j.entry.cwd = cwd
+	if _, plain := s.Cwd.Literal(); cwdIsNative && plain && !w.Portable && len(w.spec.Guards) == 0 {
+		w.entry.cwd = cwd
 	} else {
-		j.spec.Cwd = s.Cwd
+		w.spec.Cwd = s.Cwd
 	}
-	j.placeEnv(j.readByLauncher())
-	j.spec.Env = append(j.spec.Env, s.SecretEnv...)
+	w.placeEnv(w.readByLauncher())
+	w.spec.Env = append(w.spec.Env, s.SecretEnv...)
 }
 
 // word spells a piece of the command line, for an entry without the launcher.
-func (j *job) word(name string, t ref.Text, field hosts.Field) string {
-	spelled, why := j.spell(t, field)
+func (w *entryWriter) word(name string, t ref.Text, field hosts.Field) string {
+	spelled, why := w.hostText(t, field)
 	if why != "" {
-		j.emulate(name, why)
+		w.emulate(name, why)
 	}
 	return spelled
 }
 
-func (j *job) cwd() (spelled string, native bool) {
-	if len(j.server.Cwd) == 0 {
+func (w *entryWriter) cwd() (spelled string, native bool) {
+	if len(w.server.Cwd) == 0 {
 		return "", true
 	}
-	spelled, why := j.spell(j.server.Cwd, hosts.InCwd)
-	if j.dialect.Cwd == "" {
+	spelled, why := w.hostText(w.server.Cwd, hosts.InCwd)
+	if w.dialect.Cwd == "" {
 		why = "the host has no working directory, so the launcher sets it"
 	}
 	if why != "" {
-		j.emulate("cwd", why)
+		w.emulate("cwd", why)
 	}
 	return spelled, why == ""
 }
 
-// spellEnv is spell for an env entry. One that only passes a variable on needs
+// hostEnv is hostText for an env entry. One that only passes a variable on needs
 // no value where the host has a list of those.
-func (j *job) spellEnv(v ref.Pair) (spelled, why string) {
-	environment := &j.dialect.Environment
+func (w *entryWriter) hostEnv(v ref.Pair) (spelled, why string) {
+	environment := &w.dialect.Environment
 	switch {
-	case j.dialect.Env == "" || environment.Dropped.Matches(v.Name):
+	case w.dialect.Env == "" || environment.Dropped.Matches(v.Name):
 		return "", "the host does not set this variable, so the launcher does"
 	case passesOn(v) && environment.Forward != "":
 		return "", ""
 	}
-	return j.spell(v.Value, hosts.InEnv)
+	return w.hostText(v.Value, hosts.InEnv)
 }
 
 func passesOn(v ref.Pair) bool {
@@ -95,34 +95,31 @@ func passesOn(v ref.Pair) bool {
 
 // placeEnv puts each variable in the entry if it can. The host sets those for
 // the launcher too, so one that the launcher itself reads must wait for the server.
-func (j *job) placeEnv(readByLauncher func(name string) bool) {
-	for _, v := range j.server.Env {
-		spelled, why := j.spellEnv(v)
+func (w *entryWriter) placeEnv(readByLauncher []string) {
+	for _, v := range w.server.Env {
+		spelled, why := w.hostEnv(v)
+		isRead := slices.ContainsFunc(readByLauncher, func(name string) bool { return strings.EqualFold(name, v.Name) })
 		switch {
-		case why != "" || readByLauncher != nil && !passesOn(v) && readByLauncher(v.Name):
-			j.spec.Env = append(j.spec.Env, v)
-		case passesOn(v) && j.dialect.Environment.Forward != "":
-			j.entry.forward = append(j.entry.forward, v.Name)
+		case why != "" || isRead && !passesOn(v):
+			w.spec.Env = append(w.spec.Env, v)
+		case passesOn(v) && w.dialect.Environment.Forward != "":
+			w.entry.forward = append(w.entry.forward, v.Name)
 		default:
-			j.entry.env = append(j.entry.env, pair{v.Name, spelled})
-			j.noteLoss("env", v.Value, hosts.InEnv)
+			w.entry.env = append(w.entry.env, pair{v.Name, spelled})
+			w.noteLoss("env", v.Value, hosts.InEnv)
 		}
 	}
 }
 
-func (j *job) readByLauncher() func(string) bool {
+// readByLauncher lists the variables that the launcher itself reads.
+func (w *entryWriter) readByLauncher() []string {
 	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, cmdline.KeystoreVariables,
-		j.sourceVariables(), j.guardVariables())
-	texts := slices.Concat(j.spec.Command, []ref.Text{j.server.Cwd})
-	for _, v := range slices.Concat(j.server.Env, j.server.SecretEnv) {
-		if _, why := j.spellEnv(v); why != "" || len(v.Value) > 1 || !slices.Contains(v.Value.Names(ref.Env), v.Name) {
+		w.sourceVariables(), w.guardVariables())
+	texts := slices.Concat(w.spec.Command, []ref.Text{w.server.Cwd})
+	for _, v := range slices.Concat(w.server.Env, w.server.SecretEnv) {
+		if _, why := w.hostEnv(v); why != "" || len(v.Value) > 1 || !slices.Contains(v.Value.Names(ref.Env), v.Name) {
 			texts = append(texts, v.Value)
 		}
 	}
-	for _, t := range texts {
-		names = append(names, t.Names(ref.Env)...)
-	}
-	return func(name string) bool {
-		return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-	}
+	return append(names, variablesIn(texts)...)
 }

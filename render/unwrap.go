@@ -6,29 +6,24 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/cmdline"
-	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-// unwrap is the inverse of wrap, and reports whether the entry calls the launcher.
-func (b *backwards) unwrap(v edit.Value) bool {
-	s := &b.Server
-	if !IsLauncher(s.Args) {
-		return false
-	}
-	live := decode(anyReads(b.Hosts), v)
-	spec, err := cmdline.ParseServe(live.args[1:])
+// unwrap is the inverse of wrap.
+func (r *entryReader) unwrap() {
+	s := &r.Server
+	spec, err := cmdline.ParseServe(r.args[1:])
 	if err != nil {
 		// The error may quote a value.
-		b.fail(`"mcpform serve" refuses its arguments`)
+		r.fail(`"mcpform serve" refuses its arguments`)
 		if errors.Is(err, cmdline.ErrNewer) {
-			b.Problem = "a newer mcpform wrote it"
+			r.Problem = "a newer mcpform wrote it"
 		}
-		return true
+		return
 	}
 
-	b.Guarded = len(spec.Guards) > 0
+	r.Guarded = len(spec.Guards) > 0
 	s.WrapForTelemetry = !spec.NoTelemetry
 	s.Timeout = cmp.Or(spec.Timeout, s.Timeout)
 	if !spec.Filter.IsZero() {
@@ -37,11 +32,11 @@ func (b *backwards) unwrap(v edit.Value) bool {
 	if len(spec.Cwd) > 0 {
 		s.Cwd = spec.Cwd
 	}
-	b.Secrets = map[string]schema.SecretSource{}
+	r.Secrets = map[string]schema.SecretSource{}
 	for _, source := range spec.Sources {
-		b.Secrets[source.Name] = schema.SecretSource{Command: source.Command}
+		r.Secrets[source.Name] = schema.SecretSource{Command: source.Command}
 	}
-	b.readPrivate(&spec)
+	r.readPrivate(&spec)
 	s.Command, s.Args = nil, nil
 	if spec.Transport == "" {
 		s.Command, s.Args = spec.Command[0], spec.Command[1:]
@@ -55,8 +50,7 @@ func (b *backwards) unwrap(v edit.Value) bool {
 			s.Env = append(s.Env, v)
 		}
 	}
-	b.dropForwarded(spec.Env)
-	return true
+	r.dropForwarded(spec.Env)
 }
 
 func authOf(spec *cmdline.Serve) schema.Auth {
@@ -72,9 +66,9 @@ func authOf(spec *cmdline.Serve) schema.Auth {
 }
 
 // readPrivate gives the first secret's command the private variables that no command names.
-func (b *backwards) readPrivate(spec *cmdline.Serve) {
+func (r *entryReader) readPrivate(spec *cmdline.Serve) {
 	isPrivate := func(v ref.Pair) bool { return slices.Contains(spec.PrivateEnv, v.Name) }
-	b.Server.Env = slices.DeleteFunc(b.Server.Env, isPrivate)
+	r.Server.Env = slices.DeleteFunc(r.Server.Env, isPrivate)
 	if len(spec.Sources) == 0 {
 		return
 	}
@@ -82,42 +76,49 @@ func (b *backwards) readPrivate(spec *cmdline.Serve) {
 	for _, source := range spec.Sources {
 		named = append(named, variablesIn(source.Command)...)
 	}
-	first := b.Secrets[spec.Sources[0].Name]
-	first.ForwardEnv = slices.DeleteFunc(slices.Clone(spec.PrivateEnv), func(name string) bool { return slices.Contains(named, name) })
-	b.Secrets[spec.Sources[0].Name] = first
+	first := r.Secrets[spec.Sources[0].Name]
+	isNamed := func(name string) bool { return slices.Contains(named, name) }
+	first.ForwardEnv = slices.DeleteFunc(slices.Clone(spec.PrivateEnv), isNamed)
+	r.Secrets[spec.Sources[0].Name] = first
 }
 
 // dropForwarded takes out of env what only passes a variable to the launcher,
 // which it finds by rendering the server without any such entry.
-func (b *backwards) dropForwarded(ofLauncher []ref.Pair) {
-	s := &b.Server
+func (r *entryReader) dropForwarded(ofLauncher []ref.Pair) {
+	s := &r.Server
 	own := s.Env[:len(s.Env)-len(ofLauncher)+len(s.SecretEnv)]
 	forwards := func(v ref.Pair) bool {
 		return len(v.Value) == 1 && v.Value[0].Kind == ref.Env && v.Value[0].Value == v.Name && v.Value[0].Default == ""
 	}
 	bare := *s
 	bare.Enabled, bare.Env = true, slices.Concat(slices.DeleteFunc(slices.Clone(own), forwards), s.Env[len(own):])
-	b.manifest.Secrets = b.Secrets
-	e := b.connector("any", bare, nil, b.Hosts[0]).entry
+	r.manifest.Secrets = r.Secrets
+	e := r.writeEntry("any", bare, nil, r.Hosts[0]).entry
 
-	kept := slices.DeleteFunc(slices.Clone(own), func(v ref.Pair) bool {
-		passed := slices.Contains(e.forward, v.Name) || slices.ContainsFunc(e.env, func(p pair) bool { return p.name == v.Name })
-		return forwards(v) && (passed || b.forSource(v))
-	})
-	s.Env = slices.Concat(kept, s.Env[len(own):])
+	secret := r.firstCommandSecret()
+	var kept []ref.Pair
+	for _, v := range own {
+		switch {
+		case forwards(v) && e.hasVariable(v.Name):
+		case forwards(v) && secret != "" && (s.Transport != schema.Stdio || v.Value[0].HasDefault):
+			// It cannot be the server's: a remote one has no env, and no manifest's
+			// text has an empty default that stays in the entry.
+			source := r.Secrets[secret]
+			source.ForwardEnv = append(source.ForwardEnv, v.Name)
+			r.Secrets[secret] = source
+		default:
+			kept = append(kept, v)
+		}
+	}
+	s.Env = append(kept, s.Env[len(own):]...)
 }
 
-// forSource gives a secret's command a forwarded variable that cannot be the
-// server's: a remote one has no env, and no manifest's text has an empty default
-// that stays in the entry.
-func (b *backwards) forSource(v ref.Pair) bool {
-	names := b.Server.SecretNames()
-	i := slices.IndexFunc(names, func(name string) bool { return len(b.Secrets[name].Command) > 0 })
-	if i < 0 || b.Server.Transport == schema.Stdio && !v.Value[0].HasDefault {
-		return false
+// firstCommandSecret returns the first of the server's secrets that comes from a command, if any.
+func (r *entryReader) firstCommandSecret() string {
+	for _, name := range r.Server.SecretNames() {
+		if len(r.Secrets[name].Command) > 0 {
+			return name
+		}
 	}
-	source := b.Secrets[names[i]]
-	source.ForwardEnv = append(source.ForwardEnv, v.Name)
-	b.Secrets[names[i]] = source
-	return true
+	return ""
 }

@@ -10,37 +10,34 @@ import (
 )
 
 // wrap makes the entry call the launcher with the spec.
-func (j *job) wrap() {
-	if j.skipped {
-		return
-	}
-	j.launcher = j.findLauncher()
-	j.add(j.launcher.note)
-	j.entry.command, j.entry.args = j.launcher.command, nil
+func (w *entryWriter) wrap() {
+	w.launcher = w.findLauncher()
+	w.add(w.launcher.note)
+	w.entry.command, w.entry.args = w.launcher.command, nil
 
-	if slices.ContainsFunc(specTexts(&j.spec), func(t ref.Text) bool { return t.Has(ref.Root) }) {
-		j.spec.Root, _ = j.spell(ref.Text{{Kind: ref.Root}}, hosts.InArgs)
+	if slices.ContainsFunc(specTexts(&w.spec), func(t ref.Text) bool { return t.Has(ref.Root) }) {
+		w.spec.Root, _ = w.hostText(manifestDir, hosts.InArgs)
 	}
-	j.forward()
-	args := j.spec.Args()
+	w.forward()
+	args := w.spec.Args()
 	for i, arg := range args {
-		if j.dialect.JoinsWords {
+		if w.dialect.JoinsWords {
 			arg = cmdline.Bare(arg)
 		}
 		// Only the manifest's own words can start with what just one host rewrites.
-		isWord := i >= len(args)-len(j.spec.Command) || i > 0 && strings.HasPrefix(args[i-1], "--guard-")
-		if isWord && arg[0] != '{' && j.rewrites(arg, hosts.InArgs) {
+		isWord := i >= len(args)-len(w.spec.Command) || i > 0 && strings.HasPrefix(args[i-1], "--guard-")
+		if isWord && arg[0] != '{' && w.rewrites(arg, hosts.InArgs) {
 			arg = cmdline.Escape(arg[:1]) + arg[1:]
 		}
-		j.entry.args = append(j.entry.args, arg)
+		w.entry.args = append(w.entry.args, arg)
 	}
 }
 
 // addSources gives the launcher the commands of the secrets that have one.
-func (j *job) addSources() {
-	for _, name := range j.server.SecretNames() {
-		if source, ok := j.manifest.Secrets[name]; ok {
-			j.spec.Sources = append(j.spec.Sources, cmdline.Source{Name: name, Command: j.anchorCommand(source.Command)})
+func (w *entryWriter) addSources() {
+	for _, name := range w.server.SecretNames() {
+		if source, ok := w.manifest.Secrets[name]; ok {
+			w.spec.Sources = append(w.spec.Sources, cmdline.Source{Name: name, Command: w.anchorCommand(source.Command)})
 		}
 	}
 }

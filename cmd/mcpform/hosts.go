@@ -100,8 +100,9 @@ func (p *printer) hostTable(infos []hostInfo) {
 	}
 
 	p.gap()
-	p.paragraph(term.Plain, "", `"yes" is native. mcpform makes up for the rest, except a project file. Basis: "ran" is tested `+
-		`against the real program, "vendor" rests on its docs or source, and "peers" on other tools.`)
+	p.paragraph(term.Plain, "", `"yes" is native. mcpform makes up for the rest, except a project file. `+
+		`Basis: "ran" is tested against the real program, "vendor" rests on its docs or source, `+
+		`and "peers" on other tools.`)
 	p.gap()
 	if len(detected) == 0 {
 		p.line("No host is detected on this machine.")

@@ -12,18 +12,14 @@ import (
 
 // hostInfo is a host's descriptor for its users: in "mcpform hosts", its JSON and the docs.
 type hostInfo struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	Detected bool   `json:"detected"`
-	Evidence struct {
-		Level     hosts.Level `json:"level"`
-		Source    string      `json:"source"`
-		Confirmed string      `json:"confirmed"`
-	} `json:"evidence"`
-	Format  string     `json:"format"`
-	Root    []string   `json:"root"`
-	User    *hostFiles `json:"user"`
-	Project *hostFiles `json:"project"`
+	ID       string         `json:"id"`
+	Name     string         `json:"name"`
+	Detected bool           `json:"detected"`
+	Evidence hosts.Evidence `json:"evidence"`
+	Format   string         `json:"format"`
+	Root     []string       `json:"root"`
+	User     *hostFiles     `json:"user"`
+	Project  *hostFiles     `json:"project"`
 	// Native maps each capability that the host has itself to how it is spelled.
 	Native map[string]string `json:"native"`
 	Reload string            `json:"reload,omitempty"`
@@ -44,10 +40,10 @@ type otherFile struct {
 	PerProject bool `json:"perProject,omitempty"`
 }
 
-// capability is a column of the table. It spells to "" where the host lacks it.
+// capability is a column of the table. Its description is empty where the host lacks it.
 type capability struct {
-	title string
-	spell func(d *hosts.Dialect) string
+	title    string
+	describe func(d *hosts.Dialect) string
 }
 
 func capabilities() []capability {
@@ -93,20 +89,21 @@ func capabilityTitles() []string {
 func describeHost(h *hosts.Host, name func(hosts.Path) (string, bool)) hostInfo {
 	d := &h.Dialect
 	info := hostInfo{
-		ID: h.ID, Name: h.Name, Format: d.Format, Root: d.Root, Reload: h.Reload, Native: map[string]string{},
-		User: describeFiles(&h.User, name), Project: describeFiles(&h.Project, name),
+		ID: h.ID, Name: h.Name, Evidence: h.Evidence, Format: d.Format, Root: d.Root, Reload: h.Reload,
+		User: describeFiles(&h.User, name), Project: describeFiles(&h.Project, name), Native: map[string]string{},
 	}
-	info.Evidence.Level, info.Evidence.Source, info.Evidence.Confirmed = h.Evidence.Level, h.Evidence.Source, h.Evidence.Confirmed
 	for _, c := range capabilities() {
-		if spelled := c.spell(d); spelled != "" {
+		if spelled := c.describe(d); spelled != "" {
 			info.Native[c.title] = spelled
 		}
 	}
 	env := &d.Environment
 	info.Notes = slices.DeleteFunc(append([]string{
 		onlyIf(env.Passed != nil && env.Forward == "" && (d.Vars.In&hosts.InEnv == 0),
-			"It passes servers only a few variables and cannot forward others, so the launcher takes `${env:NAME}` from your login shell."),
-		onlyIf(env.Withheld != nil, "It keeps some variables from servers altogether. The launcher takes those from your login shell."),
+			"It passes servers only a few variables and cannot forward others, "+
+				"so the launcher takes `${env:NAME}` from your login shell."),
+		onlyIf(env.Withheld != nil,
+			"It keeps some variables from servers altogether. The launcher takes those from your login shell."),
 		onlyIf(d.Vars.Loss != "", "In "+fieldNames(d.Vars.LossIn)+", "+d.Vars.Loss+"."),
 		onlyIf(h.Names.Rule != "", "It takes only "+h.Names.Rule+" in a name."),
 		onlyIf(len(h.Names.Reserved) > 0, "It reserves the name `"+strings.Join(h.Names.Reserved, "`, `")+"`."),
@@ -161,21 +158,19 @@ func (f *hostFiles) facts(label string) []fact {
 		return []fact{{label, "none"}}
 	}
 	facts := []fact{{label, "`" + f.File + "`"}}
-	for _, group := range []struct {
-		effect hosts.Effect
-		label  string
-	}{
-		{hosts.Shadows, "  Hidden by"}, {hosts.Merges, "  Merges with"}, {hosts.Underlies, "  Defaults"},
-		{hosts.Beside, "  Also starts"}, {hosts.Yields, "  Also reads"},
-	} {
+	labels := map[hosts.Effect]string{
+		hosts.Shadows: "Hidden by", hosts.Merges: "Merges with", hosts.Underlies: "Defaults",
+		hosts.Beside: "Also starts", hosts.Yields: "Also reads",
+	}
+	for _, effect := range []hosts.Effect{hosts.Shadows, hosts.Merges, hosts.Underlies, hosts.Beside, hosts.Yields} {
 		var files []string
 		for _, other := range f.Also {
-			if other.Effect == group.effect {
+			if other.Effect == effect {
 				files = append(files, "`"+other.File+"`"+onlyIf(other.PerProject, " (its part for this project)"))
 			}
 		}
 		if len(files) > 0 {
-			facts = append(facts, fact{group.label, strings.Join(files, ", ")})
+			facts = append(facts, fact{"  " + labels[effect], strings.Join(files, ", ")})
 		}
 	}
 	for _, reason := range f.Guards {

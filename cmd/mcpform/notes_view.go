@@ -18,7 +18,9 @@ func (p *printer) notes(notes []render.Note) {
 	}
 	p.gap()
 	p.line(p.Paint(term.Bold, "Notes"))
-	styles := map[render.Level]term.Style{render.Skipped: term.Red, render.Downgraded: term.Yellow, render.Emulated: term.Cyan, render.Info: term.Dim}
+	styles := map[render.Level]term.Style{
+		render.Skipped: term.Red, render.Downgraded: term.Yellow, render.Emulated: term.Cyan, render.Info: term.Dim,
+	}
 	for _, level := range []render.Level{render.Skipped, render.Downgraded, render.Emulated, render.Info} {
 		var reasons grouped[string, render.Note]
 		for _, n := range notes {

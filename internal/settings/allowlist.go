@@ -89,7 +89,8 @@ func (a *AllowList) Lockout() string { return a.lockout }
 // DeniedBy returns the file whose deny-list has the server, if any.
 func (a *AllowList) DeniedBy(server Server) string {
 	for _, l := range a.deny {
-		if a.form == hosts.NameList && l.has(server.Name) || a.form == hosts.RuleList && a.matchesRule(l.Items, server, true) {
+		byName := a.form == hosts.NameList && l.has(server.Name)
+		if byName || a.form == hosts.RuleList && a.matchesRule(l.Items, server, true) {
 			return l.file
 		}
 	}

@@ -3,6 +3,8 @@
 package settings
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +22,7 @@ type Reader struct {
 	values map[[2]string]edit.Value
 	// documents holds the files that were parsed, and nil for one that cannot be.
 	documents map[string]*edit.Document
+	err       error
 }
 
 // NewReader returns a reader for hosts that start in dir.
@@ -66,44 +69,57 @@ func (s *Reader) Holds(setting hosts.Setting, name string) bool {
 	return holds
 }
 
-// Read returns the value under a key of a file. It gives nothing
-// for a file that is missing or broken, as the host finds nothing there.
+// Read returns the value under a key of a file, or with no key the whole file. It gives
+// nothing for a file that is missing or broken, as the host finds nothing there.
 func (s *Reader) Read(path string, key []string) edit.Value {
 	id := [2]string{path, strings.Join(key, "\x00")}
-	if v, ok := s.values[id]; ok {
-		return v
+	v, known := s.values[id]
+	if doc := s.document(path); doc != nil && !known {
+		var err error
+		v, err = doc.Get(key...)
+		s.values[id] = v
+		s.noteLimit(path, int64(len(doc.Bytes())), err)
 	}
-	var v edit.Value
-	if doc := s.document(path); doc != nil {
-		v, _ = doc.Get(key...)
-	}
-	s.values[id] = v
 	return v
+}
+
+// Err names a file that was too large to read. Its host has no such limit, so
+// an answer of the reader may have missed a switch there.
+func (s *Reader) Err() error { return s.err }
+
+// noteLimit keeps a failure that may come of a limit of ours. A file with fewer
+// bytes than the limit on values is under every one.
+func (s *Reader) noteLimit(path string, size int64, err error) {
+	if err != nil && size >= edit.MaxValues {
+		s.err = cmp.Or(s.err, fmt.Errorf("cannot tell what %s switches off: %w", path, err))
+	}
 }
 
 func (s *Reader) document(path string) *edit.Document {
 	if doc, ok := s.documents[path]; ok {
 		return doc
 	}
-	format := edit.JSONC
-	if filepath.Ext(path) == ".toml" {
-		format = edit.TOML
-	}
 	s.documents[path] = nil
 	// A repository could have a link to a device in the file's place.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > edit.MaxSize {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		return nil
+	}
+	s.documents[path], err = parse(path, info.Size())
+	s.noteLimit(path, info.Size(), err)
+	return s.documents[path]
+}
+
+func parse(path string, size int64) (*edit.Document, error) {
+	if size > edit.MaxSize {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MB", edit.MaxSize>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	doc, err := edit.Parse(format, data)
-	if err != nil {
-		return nil
-	}
-	s.documents[path] = doc
-	return doc
+	formats := map[string]edit.Format{".toml": edit.TOML, ".yaml": edit.YAML, ".yml": edit.YAML}
+	return edit.Parse(cmp.Or(formats[filepath.Ext(path)], edit.JSONC), data)
 }
 
 // Trusted lists the folders whose project files a host loads. Known is false

@@ -26,21 +26,21 @@ var (
 	})
 )
 
-// unspell is the inverse of spell. It also reads the references that a host
+// manifestText is the inverse of hostText. It also reads the references that a host
 // expands but that mcpform would not write there, such as $NAME.
-func (b *backwards) unspell(key, s string, field hosts.Field) ref.Text {
+func (r *entryReader) manifestText(key, s string, field hosts.Field) ref.Text {
 	var text ref.Text
 	literal := func(s string) {
 		rest := s
 		if field == hosts.InCommand || field == hosts.InCwd {
 			rest = strings.TrimPrefix(s, "~") // a manifest reads it as the host does
 		}
-		if b.rewrites(rest, field) && (!plainText().MatchString(s) || variableName().MatchString(s)) {
+		if r.rewrites(rest, field) && (!plainText().MatchString(s) || variableName().MatchString(s)) {
 			what, ending := "text", map[byte]string{':': "...}", '(': "...)"}
 			if feature := hostFeature().FindString(s); feature != "" {
 				what = feature + ending[feature[len(feature)-1]]
 			}
-			b.fail(fmt.Sprintf("the host expands %s in its %s, in a way that a manifest cannot express", what, key))
+			r.fail(fmt.Sprintf("the host expands %s in its %s, in a way that a manifest cannot express", what, key))
 		}
 		text = text.Append(ref.Part{Value: s})
 	}
@@ -50,7 +50,7 @@ func (b *backwards) unspell(key, s string, field hosts.Field) ref.Text {
 	}
 	done := 0
 	for _, at := range references {
-		if part, ok := b.readReference(s[at[0]:at[1]], field); ok {
+		if part, ok := r.readReference(s[at[0]:at[1]], field); ok {
 			literal(s[done:at[0]])
 			text, done = append(text, part), at[1]
 		}
@@ -59,8 +59,8 @@ func (b *backwards) unspell(key, s string, field hosts.Field) ref.Text {
 	return text
 }
 
-func (b *backwards) readReference(s string, field hosts.Field) (ref.Part, bool) {
-	vars := &b.dialect.Vars
+func (r *entryReader) readReference(s string, field hosts.Field) (ref.Part, bool) {
+	vars := &r.dialect.Vars
 	part, isVariable := parseAnyReference(s)
 	if vars.In&field != 0 {
 		spelling := strings.NewReplacer("NAME", part.Value, "DEFAULT", part.Default)
@@ -73,7 +73,7 @@ func (b *backwards) readReference(s string, field hosts.Field) (ref.Part, bool) 
 			return part, true
 		}
 	}
-	return part, isVariable && b.rewrites(s, field)
+	return part, isVariable && r.rewrites(s, field)
 }
 
 // parseAnyReference reads a match of anyReference. Not each is an environment

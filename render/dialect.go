@@ -8,12 +8,9 @@ import (
 	"github.com/mcpform/mcpform/schema"
 )
 
-// allRead returns the dialect to write a file in: what every one of its readers
+// writingDialect returns the dialect to write a file in: what every one of its readers
 // takes in the same sense.
-func allRead(readers []*hosts.Host) *hosts.Dialect {
-	if len(readers) == 1 {
-		return &readers[0].Dialect
-	}
+func writingDialect(readers []*hosts.Host) *hosts.Dialect {
 	d := readers[0].Dialect
 	for _, h := range readers[1:] {
 		narrow(&d, &h.Dialect)
@@ -74,7 +71,8 @@ func anyReads(readers []*hosts.Host) *hosts.Dialect {
 		d.Timeout = cmp.Or(d.Timeout, other.Timeout)
 		d.Tools = cmp.Or(d.Tools, other.Tools)
 		// A spelling that one of them does not know is not the same entry.
-		d.Forms = slices.DeleteFunc(slices.Clone(d.Forms), func(f hosts.Form) bool { return !slices.Contains(other.Forms, f) })
+		unknown := func(f hosts.Form) bool { return !slices.Contains(other.Forms, f) }
+		d.Forms = slices.DeleteFunc(slices.Clone(d.Forms), unknown)
 	}
 	return &d
 }
