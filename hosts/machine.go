@@ -79,27 +79,6 @@ func (m Machine) File(files *Files, project string) (string, bool) {
 	return "", false
 }
 
-// Reads reports whether a host may take servers from under that key of a file, in either scope.
-func (m Machine) Reads(h *Host, file string, root []string, project string) bool {
-	for _, files := range []*Files{&h.User, &h.Project} {
-		for _, other := range append(othersAt(Yields, nil, files.Paths...), files.Also...) {
-			if other.Root == nil {
-				other.Root = h.Dialect.Root
-			}
-			if slices.Equal(other.Root, root) && m.MayBe(other.Path, file, project) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// MayBe reports whether a path leads to the file, whichever files exist.
-func (m Machine) MayBe(p Path, file, project string) bool {
-	resolved, ok := m.Resolve(p.when(""), project)
-	return ok && resolved == file
-}
-
 // Resolve returns a path's name on this machine, and false if it does not apply.
 func (m Machine) Resolve(p Path, project string) (string, bool) {
 	dir, rest := m.split(p.Template, project)

@@ -36,9 +36,15 @@ func (r *renderer) bystanders() []*hosts.Host {
 		file, _ = Anchor(given, machine, project).Literal()
 	}
 
+	// Any of a host's candidates may come to be its file, whichever exist today.
+	isFile := func(p hosts.Path) bool {
+		p.When = ""
+		path, ok := machine.Resolve(p, project)
+		return ok && path == file
+	}
+
 	owners := 0
 	for _, h := range hosts.All() {
-		isFile := func(p hosts.Path) bool { return machine.MayBe(p, file, project) }
 		if m.Scope == schema.Project && slices.ContainsFunc(h.Project.Paths, isFile) {
 			owners++
 		}
@@ -48,9 +54,24 @@ func (r *renderer) bystanders() []*hosts.Host {
 		counts := owners > 1 || slices.Contains(m.Hosts, h.ID) || m.Paths[h.ID] != nil
 		mayCount := (counts || m.Hosts == nil) && !slices.Contains(r.Hosts, h)
 		// Detection looks at the disk, so it comes last.
-		if mayCount && machine.Reads(h, file, r.dialect.Root, project) && (counts || machine.Detects(h)) {
+		if mayCount && slices.ContainsFunc(pathsWith(h, r.dialect.Root), isFile) && (counts || machine.Detects(h)) {
 			found = append(found, h)
 		}
 	}
 	return found
+}
+
+// pathsWith lists the files of both scopes in which a host looks for servers under that key.
+func pathsWith(h *hosts.Host, root []string) []hosts.Path {
+	var paths []hosts.Path
+	isUsual := slices.Equal(h.Dialect.Root, root)
+	if isUsual {
+		paths = slices.Concat(h.User.Paths, h.Project.Paths)
+	}
+	for _, other := range slices.Concat(h.User.Also, h.Project.Also) {
+		if other.Root == nil && isUsual || slices.Equal(other.Root, root) {
+			paths = append(paths, other.Path)
+		}
+	}
+	return paths
 }
