@@ -57,9 +57,9 @@ func agree[T comparable](mine *T, theirs T) {
 	}
 }
 
-// anyReads returns the dialect to read a file in: every key that one of its
+// readingDialect returns the dialect to read a file in: every key that one of its
 // readers acts on is ours.
-func anyReads(readers []*hosts.Host) *hosts.Dialect {
+func readingDialect(readers []*hosts.Host) *hosts.Dialect {
 	if len(readers) == 1 {
 		return &readers[0].Dialect
 	}

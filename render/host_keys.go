@@ -70,7 +70,7 @@ func Origin(entry edit.Value, readers []*hosts.Host) string {
 }
 
 func urlOf(entry edit.Value, readers []*hosts.Host) string {
-	d := anyReads(readers)
+	d := readingDialect(readers)
 	server := ReadAsHost(entry, Target{Hosts: readers}, schema.User).Server
 	if IsLauncher(server.Args) {
 		spec, _ := cmdline.ParseServe(decode(d, entry).args[1:]) // what it refuses connects to nothing

@@ -49,7 +49,7 @@ func Read(v edit.Value, t Target, scope schema.Scope) Reading {
 }
 
 func readEntry(v edit.Value, t Target, scope schema.Scope) *entryReader {
-	e := decode(anyReads(t.Hosts), v)
+	e := decode(readingDialect(t.Hosts), v)
 	r := &entryReader{renderer: newRenderer(&schema.Manifest{Scope: scope}, t), args: e.args}
 	s := &r.Server
 	s.Transport, s.Enabled, s.Timeout = e.transport, !e.disabled, e.timeout

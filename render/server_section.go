@@ -9,7 +9,7 @@ import (
 )
 
 func serverSection(readers []*hosts.Host) *Section {
-	d := anyReads(readers)
+	d := readingDialect(readers)
 	container := edit.Container{Path: d.Root, Requires: constants(d.Header)}
 	if d.NameKey != "" {
 		container.NameOf = func(v edit.Value) string { return v.Get(d.NameKey.Path()...).Text }
