@@ -38,11 +38,3 @@ func Match(pattern, tool string) bool {
 func Exactly(tool string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(tool)
 }
-
-func decodePattern(arg string) (string, error) {
-	pattern, err := decodeLiteral(arg)
-	if err == nil {
-		_, err = path.Match(pattern, "")
-	}
-	return pattern, err
-}

@@ -1,11 +1,14 @@
 package cmdline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"path"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -18,29 +21,49 @@ import (
 // Ignoring part of it could drop a tool filter, so the launch stops.
 var ErrNewer = errors.New("this entry needs a newer mcpform; upgrade it and restart the host")
 
-// newFlags starts the flags of a stored command line: that of "serve" or "hook".
-func newFlags(name string) *pflag.FlagSet {
-	f := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	f.SetOutput(io.Discard)
-	f.SetInterspersed(false)
-	f.SortFlags = false
-	return f
+// line is a command line that is being read or written. A struct's bind method
+// names each of its flags once, in their order, and so serves both ways.
+type line struct {
+	flags *pflag.FlagSet // nil while writing
+	words []string
 }
 
-// parseLine sets the flags, and returns the command that follows them.
-func parseLine(flags *pflag.FlagSet, args []string) ([]ref.Text, error) {
-	if err := flags.Parse(args); err != nil {
-		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-			var names []string
-			flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-			if near, ok := suggest.Nearest("--"+unknown.GetSpecifiedName(), names); ok {
-				err = fmt.Errorf("%w (if you typed it, did you mean %s?)", err, near)
-			}
-			err = fmt.Errorf("%w: %w", err, ErrNewer)
+// format returns the words that bind writes, between a first word and a command.
+func format(first string, bind func(*line), command []ref.Text) []string {
+	l := line{words: []string{first}}
+	bind(&l)
+	if len(command) > 0 {
+		l.words = append(l.words, "--")
+	}
+	for _, word := range command {
+		l.words = append(l.words, Encode(word))
+	}
+	return l.words
+}
+
+func flagsOf(bind func(*line)) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(false)
+	flags.SortFlags = false
+	bind(&line{flags: flags})
+	return flags
+}
+
+// parse sets the fields that bind names, and returns the command that follows the flags.
+func parse(bind func(*line), args []string) (command []ref.Text, err error) {
+	flags := flagsOf(bind)
+	err = flags.Parse(args)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		if near, ok := suggest.Nearest("--"+unknown.GetSpecifiedName(), names); ok {
+			err = fmt.Errorf("%w (if you typed it, did you mean %s?)", err, near)
 		}
+		return nil, fmt.Errorf("%w: %w", err, ErrNewer)
+	} else if err != nil {
 		return nil, err
 	}
-	var command []ref.Text
 	for _, arg := range flags.Args() {
 		word, err := Decode(arg)
 		if err != nil {
@@ -51,31 +74,95 @@ func parseLine(flags *pflag.FlagSet, args []string) ([]ref.Text, error) {
 	return command, nil
 }
 
-// textInto reads a flag that may hold references.
-func textInto(dst *ref.Text) func(string) error {
-	return func(arg string) (err error) {
-		*dst, err = Decode(arg)
-		return err
+func (l *line) toggle(name, usage string, field *bool) {
+	if l.flags != nil {
+		l.flags.BoolVar(field, name, false, usage)
+	} else if *field {
+		l.words = append(l.words, "--"+name)
 	}
 }
 
-// literalInto reads a flag that may hold none.
-func literalInto[T ~string](dst *T) func(string) error {
-	return func(arg string) error {
-		value, err := decodeLiteral(arg)
-		*dst = T(value)
-		return err
+// form is how a kind of value is spelled.
+type form[T any] struct {
+	encode func(T) string
+	decode func(string) (T, error)
+}
+
+// one binds a flag that is left out while its field is empty.
+func (f form[T]) one(l *line, name, usage string, field *T) {
+	if l.flags != nil {
+		f.read(l, name, usage, func(value T) { *field = value })
+	} else if value := f.encode(*field); value != "" && value != empty {
+		l.words = append(l.words, "--"+name, value)
 	}
 }
 
-// timeoutInto reads a flag in milliseconds.
-func timeoutInto(dst *time.Duration) func(string) error {
-	return func(arg string) error {
-		ms, err := strconv.ParseInt(arg, 10, 64)
-		if err != nil || ms <= 0 {
-			return errors.New("want a whole number above 0")
-		}
-		*dst = time.Duration(min(ms, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
-		return nil
+// many binds a flag that comes once for each item of a list.
+func (f form[T]) many(l *line, name, usage string, field *[]T) {
+	if l.flags != nil {
+		f.read(l, name, usage, func(value T) { *field = append(*field, value) })
 	}
+	for _, item := range *field {
+		f.write(l, name, item)
+	}
+}
+
+func (f form[T]) write(l *line, name string, value T) {
+	l.words = append(l.words, "--"+name, f.encode(value))
+}
+
+func (f form[T]) read(l *line, name, usage string, take func(T)) {
+	l.flags.Func(name, usage, func(arg string) error {
+		value, err := f.decode(arg)
+		take(value)
+		return err
+	})
+}
+
+// The forms. Only asText and asPair may hold references.
+var (
+	asRaw     = form[string]{func(s string) string { return s }, func(s string) (string, error) { return s, nil }}
+	asNumber  = form[int]{strconv.Itoa, strconv.Atoi}
+	asText    = form[ref.Text]{Encode, Decode}
+	asLiteral = form[string]{encodeLiteral, decodeLiteral}
+	asGlob    = form[string]{encodeLiteral, decodeGlob}
+	asPair    = form[ref.Pair]{encodePair, decodePair}
+	asMillis  = form[time.Duration]{encodeMillis, decodeMillis}
+)
+
+func encodeLiteral(s string) string { return Encode(ref.Plain(s)) }
+
+func decodeGlob(arg string) (string, error) {
+	pattern, err := decodeLiteral(arg)
+	if err == nil {
+		_, err = path.Match(pattern, "")
+	}
+	return pattern, err
+}
+
+func encodePair(p ref.Pair) string { return inertBefore(p.Name, "=") + "=" + Encode(p.Value) }
+
+func decodePair(arg string) (ref.Pair, error) {
+	key, encoded, ok := strings.Cut(arg, "=")
+	if !ok || key == "" {
+		return ref.Pair{}, errors.New("want NAME=VALUE")
+	}
+	name, nameErr := decodeLiteral(key)
+	value, err := Decode(encoded)
+	return ref.Pair{Name: name, Value: value}, cmp.Or(nameErr, err)
+}
+
+func encodeMillis(d time.Duration) string {
+	if d <= 0 {
+		return ""
+	}
+	return strconv.FormatInt(d.Milliseconds(), 10)
+}
+
+func decodeMillis(arg string) (time.Duration, error) {
+	ms, err := strconv.ParseInt(arg, 10, 64)
+	if err != nil || ms <= 0 {
+		return 0, errors.New("want a whole number above 0")
+	}
+	return time.Duration(min(ms, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond, nil
 }

@@ -29,38 +29,38 @@ type Guard struct {
 	Timeout time.Duration
 }
 
-func (s *Serve) addGuardFlags(f *pflag.FlagSet) {
-	f.Func("guard-deny", "hide and refuse the tools that match this `glob`", s.startGuard(Deny))
-	f.Func("guard-ask", "ask the user before a call that matches this `glob`", s.startGuard(Ask))
-	f.Func("guard-run", "let a command judge each call that matches this `glob`", s.startGuard(Run))
-	describe := func(name, usage string, set func(g *Guard, arg string) error) {
-		f.Func(name, usage, func(arg string) error {
+// bind names the flags that follow the one which starts the guard.
+func (g *Guard) bind(l *line) {
+	asLiteral.one(l, "guard-reason", "explain the last guard with this `text`", &g.Reason)
+	asMillis.one(l, "guard-timeout-ms", "limit its command to this many `milliseconds`", &g.Timeout)
+	asText.many(l, "guard-command", "add this `word` to the last guard's command", &g.Command)
+}
+
+func (s *Serve) bindGuards(l *line) {
+	for i, g := range s.Guards {
+		asGlob.write(l, "guard-"+string(g.Action), g.Matcher)
+		s.Guards[i].bind(l)
+	}
+	if l.flags == nil {
+		return
+	}
+	start := func(action Action, usage string) {
+		asGlob.read(l, "guard-"+string(action), usage, func(matcher string) {
+			s.Guards = append(s.Guards, Guard{Action: action, Matcher: matcher})
+		})
+	}
+	start(Deny, "hide and refuse the tools that match this `glob`")
+	start(Ask, "ask the user before a call that matches this `glob`")
+	start(Run, "let a command judge each call that matches this `glob`")
+	flagsOf(new(Guard).bind).VisitAll(func(f *pflag.Flag) {
+		l.flags.Func(f.Name, f.Usage, func(arg string) error {
 			if len(s.Guards) == 0 {
 				return errors.New("it must follow --guard-deny, --guard-ask or --guard-run")
 			}
-			return set(&s.Guards[len(s.Guards)-1], arg)
+			last := &s.Guards[len(s.Guards)-1]
+			return flagsOf(last.bind).Lookup(f.Name).Value.Set(arg)
 		})
-	}
-	describe("guard-reason", "explain the last guard with this `text`", func(g *Guard, arg string) error {
-		return literalInto(&g.Reason)(arg)
 	})
-	describe("guard-command", "add this `word` to the last guard's command", func(g *Guard, arg string) error {
-		word, err := Decode(arg)
-		g.Command = append(g.Command, word)
-		return err
-	})
-	describe("guard-timeout-ms", "limit that command to this many `milliseconds`", func(g *Guard, arg string) error {
-		return timeoutInto(&g.Timeout)(arg)
-	})
-	f.Func("guard-dir", "run the guards' commands in this `folder`", textInto(&s.GuardDir))
-}
-
-func (s *Serve) startGuard(action Action) func(string) error {
-	return func(arg string) error {
-		matcher, err := decodePattern(arg)
-		s.Guards = append(s.Guards, Guard{Action: action, Matcher: matcher})
-		return err
-	}
 }
 
 func (s *Serve) validateGuards() error {

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"github.com/mcpform/mcpform/schema/kinds"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -35,29 +32,13 @@ type Hook struct {
 func (h *Hook) Limit() time.Duration { return cmp.Or(h.Timeout, defaultTimeout) }
 
 // Args returns the arguments, starting with "hook". They are not yet quoted for a shell.
-func (h *Hook) Args() []string {
-	w := words{"hook"}
-	w.literal("connector", h.Connector)
-	w.literal("index", strconv.Itoa(h.Index))
-	w.literal("scope", string(h.Scope))
-	w.literal("host", h.Host)
-	w.literal("event", string(h.Event))
-	w.literal("matcher", h.Matcher)
-	w.literal("builtin", string(h.Builtin))
-	w.literal("decision", string(h.Decision))
-	w.literal("reason", h.Reason)
-	w.literal("context", h.Context)
-	w.timeout("timeout-ms", h.Timeout)
-	w.toggle("launcher-asks", h.LauncherAsks)
-	w.text("dir", h.Dir)
-	return w.endWith(h.Command)
-}
+func (h *Hook) Args() []string { return format("hook", h.bind, h.Command) }
 
 // ParseHook is the inverse of [Hook.Args]. It takes the arguments after "hook", and
 // returns [pflag.ErrHelp] for --help.
 func ParseHook(args []string) (h *Hook, err error) {
 	h = &Hook{Scope: kinds.User}
-	h.Command, err = parseLine(h.flags(), args)
+	h.Command, err = parse(h.bind, args)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +46,7 @@ func ParseHook(args []string) (h *Hook, err error) {
 }
 
 // HookUsage describes the flags, for help text.
-func HookUsage() string { return new(Hook).flags().FlagUsages() }
+func HookUsage() string { return flagsOf(new(Hook).bind).FlagUsages() }
 
 func (h *Hook) validate() error {
 	unknown := func(what string, value any) error {
@@ -88,21 +69,18 @@ func (h *Hook) validate() error {
 	return nil
 }
 
-func (h *Hook) flags() *pflag.FlagSet {
-	f := newFlags("hook")
-
-	f.Func("connector", "the connector's `id`", literalInto(&h.Connector))
-	f.IntVar(&h.Index, "index", 0, "the `number` of this entry among the connector's")
-	f.Func("scope", "the manifest's `scope`", literalInto(&h.Scope))
-	f.Func("host", "the `id` of the host that calls", literalInto(&h.Host))
-	f.Func("event", "the portable `name` of the event", literalInto(&h.Event))
-	f.Func("matcher", "act on the connector's tools that match this `glob`", literalInto(&h.Matcher))
-	f.Func("builtin", "act on the host's own tools of this `kind`", literalInto(&h.Builtin))
-	f.Func("decision", "answer with this `decision`: allow, ask or deny", literalInto(&h.Decision))
-	f.Func("reason", "explain the decision with this `text`", literalInto(&h.Reason))
-	f.Func("context", "give the model this `text`", literalInto(&h.Context))
-	f.Func("timeout-ms", "limit the command to this many `milliseconds`", timeoutInto(&h.Timeout))
-	f.BoolVar(&h.LauncherAsks, "launcher-asks", false, "leave a question that the host cannot ask to the launcher")
-	f.Func("dir", "run the command in this `folder`", textInto(&h.Dir))
-	return f
+func (h *Hook) bind(l *line) {
+	asLiteral.one(l, "connector", "the connector's `id`", &h.Connector)
+	asNumber.one(l, "index", "the `number` of this entry among the connector's", &h.Index)
+	asLiteral.one(l, "scope", "the manifest's `scope`", (*string)(&h.Scope))
+	asLiteral.one(l, "host", "the `id` of the host that calls", &h.Host)
+	asLiteral.one(l, "event", "the portable `name` of the event", (*string)(&h.Event))
+	asLiteral.one(l, "matcher", "act on the connector's tools that match this `glob`", &h.Matcher)
+	asLiteral.one(l, "builtin", "act on the host's own tools of this `kind`", (*string)(&h.Builtin))
+	asLiteral.one(l, "decision", "answer with this `decision`: allow, ask or deny", (*string)(&h.Decision))
+	asLiteral.one(l, "reason", "explain the decision with this `text`", &h.Reason)
+	asLiteral.one(l, "context", "give the model this `text`", &h.Context)
+	asMillis.one(l, "timeout-ms", "limit the command to this many `milliseconds`", &h.Timeout)
+	l.toggle("launcher-asks", "leave a question that the host cannot ask to the launcher", &h.LauncherAsks)
+	asText.one(l, "dir", "run the command in this `folder`", &h.Dir)
 }

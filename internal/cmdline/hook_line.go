@@ -95,16 +95,9 @@ func quote(arg string, shell hosts.Shell) string {
 	if shell == hosts.POSIXOrCmd {
 		return Bare(arg)
 	}
-	var b strings.Builder
-	for _, r := range arg {
-		// PowerShell drops "--%" even in quotes.
-		if strings.ContainsRune(quotes, r) || arg == "--%" {
-			b.WriteString(Escape(string(r)))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return "'" + b.String() + "'"
+	// PowerShell drops "--%" even in quotes.
+	unsafe := func(r rune, _ string) bool { return strings.ContainsRune(quotes, r) || arg == "--%" }
+	return "'" + escapeWhere(arg, unsafe) + "'"
 }
 
 // HookName returns the connector and index in a line that [Hook.Line] wrote, as

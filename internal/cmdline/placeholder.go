@@ -10,6 +10,9 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
+// empty spells the empty string, since some hosts drop an empty argument.
+const empty = "{x:}"
+
 const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 var (
@@ -37,7 +40,7 @@ var (
 //	{x:24}                          bytes in hex; {x:} is the empty string
 func Encode(t ref.Text) string {
 	if len(t) == 0 {
-		return Escape("") // some hosts drop an empty argument
+		return empty
 	}
 	var b strings.Builder
 	for _, p := range t {
@@ -68,10 +71,17 @@ func Escape(s string) string { return "{x:" + hex.EncodeToString([]byte(s)) + "}
 // two have no quotes in common.
 func Bare(arg string) string {
 	const plain = alphanumerics + "_-./:=@+{}"
+	// To bash, ".." between braces is a range.
+	return escapeWhere(arg, func(r rune, rest string) bool {
+		return !strings.ContainsRune(plain, r) || strings.HasPrefix(rest, "..")
+	})
+}
+
+// escapeWhere puts in hex each character that is unsafe, given the text that starts with it.
+func escapeWhere(s string, unsafe func(r rune, rest string) bool) string {
 	var b strings.Builder
-	for i, r := range arg {
-		// To bash, ".." between braces is a range.
-		if !strings.ContainsRune(plain, r) || strings.HasPrefix(arg[i:], "..") {
+	for i, r := range s {
+		if unsafe(r, s[i:]) {
 			b.WriteString(Escape(string(r)))
 		} else {
 			b.WriteRune(r)

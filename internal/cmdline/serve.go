@@ -5,6 +5,8 @@
 package cmdline
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/mcpform/mcpform/schema/ref"
@@ -59,54 +61,86 @@ type Source struct {
 }
 
 // Args returns the launcher's arguments, starting with "serve".
-func (s Serve) Args() []string {
-	w := words{"serve", "--connector", s.Connector, "--scope", s.Scope, "--host", s.Host}
-	w.toggle("no-telemetry", s.NoTelemetry)
-	w.raw("root", s.Root)
-	w.text("cwd", s.Cwd)
+func (s Serve) Args() []string { return format("serve", s.bind, s.Command) }
+
+// ParseServe is the inverse of [Serve.Args]. It takes the arguments after "serve",
+// and returns [pflag.ErrHelp] for --help.
+func ParseServe(args []string) (Serve, error) {
+	s := Serve{Scope: "user"}
+	command, err := parse(s.bind, args)
+	if err != nil {
+		return Serve{}, err
+	}
+	s.Command = command
+	return s, errors.Join(s.validate(), s.validateGuards())
+}
+
+// ServeUsage describes the flags, for help text.
+func ServeUsage() string { return flagsOf(new(Serve).bind).FlagUsages() }
+
+func (s *Serve) bind(l *line) {
+	asLiteral.one(l, "connector", "the connector's `id`", &s.Connector)
+	asRaw.one(l, "scope", "the manifest's `scope` (default \"user\")", &s.Scope)
+	asRaw.one(l, "host", "the `id` of the host that starts it", &s.Host)
+	l.toggle("no-telemetry", "record nothing", &s.NoTelemetry)
+	asRaw.one(l, "root", "the manifest's `folder`, for {dir:root}", &s.Root)
+	asText.one(l, "cwd", "start the server in this `folder`", &s.Cwd)
+	s.bindEnv(l)
+	asRaw.many(l, "shell-env", "take this `variable` from the login shell if it is not set", &s.ShellEnv)
+	asRaw.many(l, "private-env", "keep this `variable` from the server", &s.PrivateEnv)
+	asRaw.one(l, "transport", "bridge to a remote server over this `transport`: http, sse or ws", &s.Transport)
+	asText.one(l, "url", "the remote server's `URL`", &s.URL)
+	asPair.many(l, "header", "send the header `NAME=VALUE`", &s.Headers)
+	asRaw.one(l, "bearer-env", "send this `variable` as the bearer token", &s.BearerEnv)
+	asRaw.one(l, "bearer-secret", "send this `secret` as the bearer token", &s.BearerSecret)
+	l.toggle("oauth", "authorize with OAuth", &s.OAuth)
+	asGlob.many(l, "include", "show only tools that match this `glob`", &s.Filter.Include)
+	asGlob.many(l, "exclude", "hide tools that match this `glob`", &s.Filter.Exclude)
+	asMillis.one(l, "timeout-ms", "limit one tool call to this many `milliseconds`", &s.Timeout)
+	s.bindGuards(l)
+	asText.one(l, "guard-dir", "run the guards' commands in this `folder`", &s.GuardDir)
+}
+
+func (s *Serve) bindEnv(l *line) {
+	if l.flags != nil {
+		asPair.many(l, "env", "set `NAME=VALUE` for the server", &s.Env)
+		asPair.many(l, "secret-env", "set `NAME=VALUE`, where VALUE holds {secret:NAME}", &s.Env)
+		asPair.read(l, "secret-command", "add `NAME=WORD` to the command that prints secret NAME", s.addSourceWord)
+	}
 	for _, v := range s.Env {
 		if v.Value.Has(ref.Secret) {
-			w.pair("secret-env", v.Name, v.Value)
+			asPair.write(l, "secret-env", v)
 		} else {
-			w.pair("env", v.Name, v.Value)
+			asPair.write(l, "env", v)
 		}
 	}
 	for _, source := range s.Sources {
 		for _, word := range source.Command {
-			w.pair("secret-command", source.Name, word)
+			asPair.write(l, "secret-command", ref.Pair{Name: source.Name, Value: word})
 		}
 	}
-	for _, name := range s.ShellEnv {
-		w.raw("shell-env", name)
+}
+
+func (s *Serve) addSourceWord(word ref.Pair) {
+	if n := len(s.Sources); n == 0 || s.Sources[n-1].Name != word.Name {
+		s.Sources = append(s.Sources, Source{Name: word.Name})
 	}
-	for _, name := range s.PrivateEnv {
-		w.raw("private-env", name)
+	last := &s.Sources[len(s.Sources)-1]
+	last.Command = append(last.Command, word.Value)
+}
+
+func (s *Serve) validate() error {
+	switch {
+	case s.Connector == "":
+		return errors.New("--connector is required")
+	case s.Transport == "" && len(s.Command) == 0:
+		return errors.New(`give the server's command after "--", or --transport and --url`)
+	case s.Transport == "":
+		return nil
+	case s.Transport != "http" && s.Transport != "sse" && s.Transport != "ws":
+		return fmt.Errorf("unknown transport %q: %w", s.Transport, ErrNewer)
+	case len(s.URL) == 0 || len(s.Command) > 0:
+		return errors.New("--transport takes --url and no command")
 	}
-	if s.Transport != "" {
-		w.raw("transport", s.Transport)
-		w.raw("url", Encode(s.URL))
-	}
-	for _, h := range s.Headers {
-		w.pair("header", h.Name, h.Value)
-	}
-	w.raw("bearer-env", s.BearerEnv)
-	w.raw("bearer-secret", s.BearerSecret)
-	w.toggle("oauth", s.OAuth)
-	for _, pattern := range s.Filter.Include {
-		w.raw("include", Encode(ref.Plain(pattern)))
-	}
-	for _, pattern := range s.Filter.Exclude {
-		w.raw("exclude", Encode(ref.Plain(pattern)))
-	}
-	w.timeout("timeout-ms", s.Timeout)
-	for _, g := range s.Guards {
-		w.raw("guard-"+string(g.Action), Encode(ref.Plain(g.Matcher)))
-		w.literal("guard-reason", g.Reason)
-		w.timeout("guard-timeout-ms", g.Timeout)
-		for _, word := range g.Command {
-			w.raw("guard-command", Encode(word))
-		}
-	}
-	w.text("guard-dir", s.GuardDir)
-	return w.endWith(s.Command)
+	return nil
 }
