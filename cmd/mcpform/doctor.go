@@ -36,7 +36,7 @@ It exits 0 if no connector fails, 2 if one does, and 1 on an error of its own.`,
 			} else {
 				err = printReport(a.stdout, report, opts.Probe)
 			}
-			if err == nil && report.Count(doctor.Error) > 0 {
+			if err == nil && !report.OK() {
 				return unwell
 			}
 			return err

@@ -21,7 +21,7 @@ type doctorJSON struct {
 }
 
 func newDoctorJSON(r *doctor.Report) doctorJSON {
-	return doctorJSON{jsonVersion, r.Count(doctor.Error) == 0, r.Hosts, orEmpty(r.Findings), orEmpty(r.Probes)}
+	return doctorJSON{jsonVersion, r.OK(), r.Hosts, orEmpty(r.Findings), orEmpty(r.Probes)}
 }
 
 func printReport(w io.Writer, r *doctor.Report, probed bool) error {
@@ -35,7 +35,8 @@ func printReport(w io.Writer, r *doctor.Report, probed bool) error {
 	if shown[doctor.Error]+shown[doctor.Warning] == 0 {
 		p.line(p.Paint(term.Green, "No problems"), " with ", scope, ".")
 	} else {
-		p.line(count(shown[doctor.Error], "error"), " and ", count(shown[doctor.Warning], "warning"), " with ", scope, ".")
+		errs, warnings := count(shown[doctor.Error], "error"), count(shown[doctor.Warning], "warning")
+		p.line(errs, " and ", warnings, " with ", scope, ".")
 	}
 	if !probed {
 		p.line(p.Paint(term.Dim, `No server was started. "mcpform doctor --probe" starts them.`))
@@ -64,8 +65,8 @@ func (p *printer) probes(probes []doctor.Probe) error {
 		for _, probe := range rows.values[row] {
 			ids, start = append(ids, probe.Host), max(start, probe.StartMs)
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%.2fs\t%s\t%s\n",
-			term.Safe(row.connector), row.tools, row.hidden, roughly(int64(row.tokens)), float64(start)/1000, row.protocol, someOf(ids, 4))
+		fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%.2fs\t%s\t%s\n", term.Safe(row.connector), row.tools, row.hidden,
+			roughly(int64(row.tokens)), float64(start)/1000, row.protocol, someOf(ids, 4))
 	}
 	p.started = true
 	return table.Flush()

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
-	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -16,8 +15,8 @@ import (
 // checkHooksAreArmed finds the hooks that the host has and will not run. The
 // launcher stands in for the guards on a connector's tools, so those do not count.
 func (x *exam) checkHooksAreArmed(s *subject) {
-	hooks := slices.DeleteFunc(slices.Clone(x.hooksOf(s)), func(h schema.Hook) bool { return h.GuardsServer() })
-	if len(hooks) == 0 {
+	hooks := slices.DeleteFunc(slices.Clone(s.hooks), func(h schema.Hook) bool { return h.GuardsServer() })
+	if len(hooks) == 0 || s.host.Hooks == nil {
 		return
 	}
 	level, outcome := Warning, "the connector's hooks do not run"
@@ -27,18 +26,13 @@ func (x *exam) checkHooksAreArmed(s *subject) {
 	if fix := x.hookSwitch(s.host.Hooks); fix != "" {
 		x.report(s, level, "disabled", "all hooks are turned off in the host's own settings, so "+outcome, fix)
 	}
-	if s.host.Hooks.RootOnly && x.isBelowRoot() {
+	if s.host.Hooks.RootOnly && x.belowRoot {
 		x.report(s, level, "folder", "the host skips the project's hooks when it starts in this folder, so "+outcome,
 			"start it in the project's root, or declare the hooks in user scope")
 	}
 	if s.host.Hooks.Trust != nil {
 		x.checkHookTrust(s, hooks)
 	}
-}
-
-func (x *exam) isBelowRoot() bool {
-	rel, err := filepath.Rel(x.manifest.Dir, x.workDir)
-	return x.manifest.Scope == schema.Project && err == nil && filepath.IsLocal(rel) && !paths.Same(x.manifest.Dir, x.workDir)
 }
 
 // hookSwitch returns how to undo the setting that turns all hooks off, or "" if none does.
@@ -65,21 +59,23 @@ func (x *exam) checkHookTrust(s *subject, hooks []schema.Hook) {
 	if !ok {
 		return
 	}
-	untrusted := map[Level]bool{}
+	var untrustedGuard, untrustedOther bool
 	for _, h := range hooks {
 		event, _ := d.Event(h.Event, h.Builtin)
+		line := cmdline.Hook{Connector: s.connector, Hook: h}
 		for _, placed := range x.liveHooks(file, event.Name, s.connector) {
-			isThisHook := !h.Event.HasTool() || placed.Matcher == (&cmdline.Hook{Connector: s.connector, Hook: h}).Pattern(d)
+			isThisHook := !h.Event.HasTool() || placed.Matcher == line.Pattern(d)
 			if isThisHook && !x.isTrusted(d.Trust, placed) {
-				untrusted[Error] = untrusted[Error] || h.Guards()
-				untrusted[Warning] = untrusted[Warning] || !h.Guards()
+				untrustedGuard = untrustedGuard || h.Guards()
+				untrustedOther = untrustedOther || !h.Guards()
 			}
 		}
 	}
-	if untrusted[Error] {
-		x.report(s, Error, "trust", "a guard on the host's own tools is untrusted or turned off there, so they go unguarded", d.Trust.Step)
+	if untrustedGuard {
+		x.report(s, Error, "trust", "a guard on the host's own tools is untrusted or turned off there, so they go unguarded",
+			d.Trust.Step)
 	}
-	if untrusted[Warning] {
+	if untrustedOther {
 		x.report(s, Warning, "trust", "a hook is untrusted or turned off in the host, so it does not run", d.Trust.Step)
 	}
 }
@@ -110,7 +106,8 @@ func (x *exam) isTrusted(trust *hosts.HookTrust, placed hosts.TrustedHook) bool 
 	}
 	// The host may know the file's folder by the name that its links lead to.
 	folder, _ := filepath.EvalSymlinks(filepath.Dir(placed.File))
-	for _, placed.File = range []string{placed.File, filepath.Join(folder, filepath.Base(placed.File))} {
+	for _, name := range []string{placed.File, filepath.Join(folder, filepath.Base(placed.File))} {
+		placed.File = name
 		key, hash := trust.Identify(placed)
 		state := x.settings.Read(record, trust.Key).Get(key)
 		if state.Get(trust.Hash).Text == hash {

@@ -30,8 +30,10 @@ func (x *exam) credentialsIn(file *reconcile.Live) (found []Finding) {
 				names = append(names, place.String())
 			}
 			found = append(found, Finding{
-				Level: Warning, Check: "credential", Host: h.ID, Connector: entry.Name, Fix: x.credentialFix(entry.Name, places[0]),
-				Problem: fmt.Sprintf("%s:%d holds what looks like a literal credential, in %s", file.Path, entry.Line, strings.Join(names, ", ")),
+				Level: Warning, Check: "credential", Host: h.ID, Connector: entry.Name,
+				Fix: x.credentialFix(entry.Name, places[0]),
+				Problem: fmt.Sprintf("%s:%d holds what looks like a literal credential, in %s",
+					file.Path, entry.Line, strings.Join(names, ", ")),
 			})
 		}
 	}
@@ -44,7 +46,9 @@ func (x *exam) credentialFix(name string, place render.Place) string {
 		reference = "${secret:NAME} or " + reference
 	}
 	if _, managed := x.connectors[name]; !managed {
-		return "declare the server in the manifest with " + reference + ` in its place, and run "mcpform apply --adopt" with its id`
+		return "declare the server in the manifest with " + reference +
+			` in its place, and run "mcpform apply --adopt" with its id`
 	}
-	return "some hosts save a variable's value over its reference: " + runApply + ", and replace the credential if the file was shared"
+	return "some hosts save a variable's value over its reference: " + runApply +
+		", and replace the credential if the file was shared"
 }

@@ -5,12 +5,15 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/environ"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
@@ -28,7 +31,7 @@ type Options struct {
 	// Dir and Environ are the folder and the environment that hosts are taken to
 	// start in. An editor, or a host outside the project, starts in a project's root.
 	Dir     string
-	Environ []string
+	Environ environ.List
 	// Probe starts the servers, and gives each one Timeout, or else [DefaultTimeout].
 	Probe   bool
 	Timeout time.Duration
@@ -69,15 +72,9 @@ type Report struct {
 	Probes     []Probe
 }
 
-// Count returns the number of findings of a level.
-func (r *Report) Count(level Level) int {
-	n := 0
-	for _, f := range r.Findings {
-		if f.Level == level {
-			n++
-		}
-	}
-	return n
+// OK reports whether no finding is an error.
+func (r *Report) OK() bool {
+	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == Error })
 }
 
 // exam is one run.
@@ -94,7 +91,8 @@ type exam struct {
 	logins   map[*hosts.Host]environ.List
 	settings *settings.Reader
 	// workDir is the folder that doctor runs in, which may be below a project's root.
-	workDir string
+	workDir   string
+	belowRoot bool
 
 	launcherIsDue func() bool
 }
@@ -103,28 +101,35 @@ type exam struct {
 type subject struct {
 	host      *hosts.Host
 	connector string
-	// server is what the manifest asks for, and started what the host makes of the entry.
-	server, started schema.Server
-	stable          bool
-	// hookLauncher is nil unless the host gets a hook of the connector.
+	// server is what the manifest asks for, and entry what the host makes of its entry.
+	server, entry schema.Server
+	// line is what the entry tells the launcher, or nil if it starts without one.
+	line *cmdline.Serve
+	// stable is set if that launcher is the copy that apply installs.
+	stable bool
+	// hookLauncher is nil unless the host gets one of the connector's hooks.
 	hookLauncher ref.Text
+	hooks        []schema.Hook
 	// applied is set if the host's file holds the entry, and blocked if starting
 	// it would only fail for a reason that is already known.
 	applied, blocked bool
+	// outcome is set by a probe.
+	outcome *outcome
 }
 
 // Run examines a manifest's connectors on its hosts.
 func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Options) (*Report, error) {
-	workDir := opts.Dir
-	if m.Scope == schema.Project {
-		opts.Dir = m.Dir
+	x := &exam{
+		Options: opts, engine: e, manifest: m, connectors: m.ByID(), workDir: opts.Dir,
+		secrets: map[string]fetched{}, refused: map[[2]string]bool{}, programs: map[search]error{},
+		logins: map[*hosts.Host]environ.List{}, launcherIsDue: sync.OnceValue(e.LauncherIsDue),
 	}
-	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	x := &exam{Options: opts, engine: e, manifest: m, connectors: m.ByID()}
-	x.secrets, x.programs, x.refused = map[string]fetched{}, map[search]error{}, map[[2]string]bool{}
-	x.launcherIsDue = sync.OnceValue(e.LauncherIsDue)
-	x.settings = settings.NewReader(e.Machine, opts.Dir)
-	x.workDir, x.logins = workDir, map[*hosts.Host]environ.List{}
+	if m.Scope == schema.Project {
+		rel, err := filepath.Rel(m.Dir, x.workDir)
+		x.Dir, x.belowRoot = m.Dir, err == nil && filepath.IsLocal(rel) && !paths.Same(m.Dir, x.workDir)
+	}
+	x.Timeout = cmp.Or(x.Timeout, DefaultTimeout)
+	x.settings = settings.NewReader(e.Machine, x.Dir)
 	subjects, err := x.examineFiles()
 	if err != nil {
 		return nil, err
@@ -145,8 +150,8 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 	if opts.Probe {
 		x.probeAll(ctx, slices.DeleteFunc(subjects, func(s *subject) bool { return !s.applied || s.blocked }))
 	}
-	levels := []Level{Error, Warning, Info}
-	slices.SortStableFunc(x.Findings, func(a, b Finding) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
+	rank := map[Level]int{Error: 0, Warning: 1, Info: 2}
+	slices.SortStableFunc(x.Findings, func(a, b Finding) int { return rank[a.Level] - rank[b.Level] })
 	return &x.Report, ctx.Err()
 }
 
@@ -174,20 +179,24 @@ func (x *exam) subjectsOf(file *reconcile.Live) ([]*subject, error) {
 	for _, entry := range file.Entries {
 		live[entry.Name] = entry.Fingerprint
 	}
-	covered, hookLaunchers := x.covered(file), map[*hosts.Host]map[string]ref.Text{}
-	for _, h := range covered {
-		hookLaunchers[h] = x.hookLaunchers(result.Hooks[h.ID])
+	covered, hookLaunchers := x.covered(file), map[[2]string]ref.Text{}
+	for host, lists := range result.Hooks {
+		for _, list := range lists {
+			for _, item := range list.Items {
+				hookLaunchers[[2]string{host, item.Connector}] = item.Launcher
+			}
+		}
 	}
 	var subjects []*subject
 	for _, item := range result.Items {
 		c := x.connectors[item.Connector]
-		started := render.ReadAsHost(item.Value, file.Target, x.manifest.Scope).Server
+		entry := render.ReadAsHost(item.Value, file.Target, x.manifest.Scope).Server
 		applied := live[item.Name] == file.Section.Fingerprint(item.Value)
 		for _, h := range covered {
 			if server, meant := c.On(h.ID); meant && server.Enabled {
 				subjects = append(subjects, &subject{
-					host: h, connector: c.ID, server: server, started: started, stable: item.Stable, hookLauncher: hookLaunchers[h][c.ID],
-					applied: applied,
+					host: h, connector: c.ID, server: server, entry: entry, line: item.Serve, stable: item.Stable,
+					hookLauncher: hookLaunchers[[2]string{h.ID, c.ID}], hooks: c.Hooks, applied: applied,
 				})
 			}
 		}

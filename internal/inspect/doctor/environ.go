@@ -1,9 +1,8 @@
 package doctor
 
 import (
-	"cmp"
+	"errors"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
@@ -11,39 +10,38 @@ import (
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-func (x *exam) variables() environ.List { return x.Environ }
-
-// expand gives a text the value that it has for a host.
-func (x *exam) expand(t ref.Text) string {
-	var b strings.Builder
-	for _, p := range t {
-		switch p.Kind {
-		case ref.Env:
-			b.WriteString(cmp.Or(x.variables().Get(p.Value), p.Default))
-		case ref.Home:
-			b.WriteString(x.engine.Machine.Home)
-		case ref.Root:
-			b.WriteString(x.manifest.Dir)
-		case ref.Literal, ref.Secret:
-			b.WriteString(p.Value)
-		}
+// lookUp gives a reference the value that it has for a host. Secrets are the launcher's business.
+func (x *exam) lookUp(p ref.Part) (string, error) {
+	switch p.Kind {
+	case ref.Home:
+		return x.engine.Machine.Home, nil
+	case ref.Root:
+		return x.manifest.Dir, nil
+	case ref.Secret:
+		return p.Value, nil
 	}
-	return b.String()
+	if value, set := x.Environ.Lookup(p.Value); set {
+		return value, nil
+	}
+	return "", errors.New("not set")
+}
+
+// expand takes an unset variable for an empty one. checkVariables reports it.
+func (x *exam) expand(t ref.Text) string {
+	value, _ := t.Expand(x.lookUp)
+	return value
 }
 
 // unset reports whether a text needs a variable that is not there.
 func (x *exam) unset(t ref.Text) bool {
-	return slices.ContainsFunc(t, func(p ref.Part) bool {
-		_, set := x.variables().Lookup(p.Value)
-		return p.Kind == ref.Env && !p.HasDefault && !set
-	})
+	_, err := t.Expand(x.lookUp)
+	return err != nil
 }
 
 // inherited is what a host is sure to give any program that it starts.
-func (x *exam) inherited(h *hosts.Host) []string {
+func (x *exam) inherited(h *hosts.Host) environ.List {
 	rules := &h.Dialect.Environment
-	return slices.DeleteFunc(slices.Clone(x.Environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
+	return x.Environ.Without(func(name, _ string) bool {
 		if runtime.GOOS == "windows" {
 			name = strings.ToUpper(name)
 		}
@@ -52,11 +50,11 @@ func (x *exam) inherited(h *hosts.Host) []string {
 }
 
 // environment adds what the entry sets.
-func (x *exam) environment(s *subject) []string {
+func (x *exam) environment(s *subject) environ.List {
 	env := x.inherited(s.host)
-	for _, v := range s.started.Env {
+	for _, v := range s.entry.Env {
 		if !x.unset(v.Value) {
-			env = append(env, v.Name+"="+x.expand(v.Value))
+			env = env.With(v.Name, x.expand(v.Value))
 		}
 	}
 	return env
@@ -67,10 +65,10 @@ func (x *exam) checkCutValues(s *subject) {
 	fields := s.host.Dialect.Vars.LossIn
 	var pairs []ref.Pair
 	if fields&hosts.InEnv != 0 {
-		pairs = append(pairs, s.started.Env...)
+		pairs = append(pairs, s.entry.Env...)
 	}
 	if fields&hosts.InHeaders != 0 {
-		pairs = append(pairs, s.started.Headers...)
+		pairs = append(pairs, s.entry.Headers...)
 	}
 	for _, pair := range pairs {
 		names := pair.Value.Names(ref.Env)

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,17 +32,21 @@ func (x *exam) examineFiles() ([]*subject, error) {
 				continue
 			}
 			x.Report.Hosts = append(x.Report.Hosts, h.ID)
-			x.add(Finding{Level: Error, Check: "file", Host: h.ID, Problem: file.Err.Error(), Fix: "repair the file; most hosts load no server from a broken one"})
+			const fix = "repair the file; most hosts load no server from a broken one"
+			x.add(Finding{Level: Error, Check: "file", Host: h.ID, Problem: file.Err.Error(), Fix: fix})
 		}
 	}
 	opts := reconcile.Options{Hosts: x.Options.Hosts, Dir: x.workDir}
 	if len(x.Report.Hosts) > 0 {
-		if opts.Hosts = readable; len(readable) == 0 {
+		if len(readable) == 0 {
 			return nil, nil
 		}
+		opts.Hosts = readable
 	}
 	files = slices.DeleteFunc(files, func(file *reconcile.Live) bool { return file.Err != nil })
-	credentials, _ := parallel.Map(files, func(file *reconcile.Live) ([]Finding, error) { return x.credentialsIn(file), nil })
+	credentials, _ := parallel.Map(files, func(file *reconcile.Live) ([]Finding, error) {
+		return x.credentialsIn(file), nil
+	})
 	x.Findings = append(x.Findings, slices.Concat(credentials...)...)
 	subjects, err := parallel.Map(files, x.subjectsOf)
 	if err != nil {
@@ -70,11 +75,11 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	id := shellquote.Join(c.Connector)
 	switch {
 	case c.Refused:
-		f.Check = "conflict"
-		f.Problem, f.Fix, _ = strings.Cut(c.Reason, "; ")
+		f.Check, f.Problem, f.Fix = "conflict", c.Problem(), c.Fix
 	case c.Action == reconcile.Conflict:
 		f.Check, f.Problem = "conflict", c.Reason
-		f.Fix = fmt.Sprintf(`run "mcpform apply --adopt %s" to overwrite it, or "mcpform import --connector %[1]s" to see it`, id)
+		f.Fix = fmt.Sprintf(`run "mcpform apply --adopt %s" to overwrite it, `+
+			`or "mcpform import --connector %[1]s" to see it`, id)
 	case c.Action == reconcile.Delete:
 		f.Level, f.Problem = Warning, "the manifest no longer has this entry, but the host's file does"
 	case c.Action == reconcile.Create && c.Drift:
@@ -83,7 +88,8 @@ func (x *exam) checkChange(c *reconcile.Change) {
 		f.Problem = "the entry is not in the host's file yet"
 	case c.Action == reconcile.Update && c.Drift:
 		f.Check, f.Problem = "drift", "the entry has been changed in the host's file: "+c.Reason
-		f.Fix = fmt.Sprintf(`%s to restore it, or "mcpform import --connector %s" to take the change into the manifest`, runApply, id)
+		f.Fix = fmt.Sprintf(`%s to restore it, or "mcpform import --connector %s" to take the change into the manifest`,
+			runApply, id)
 	case c.Action == reconcile.Update:
 		f.Problem = "the manifest has changed since the last apply: " + c.Reason
 	default:
@@ -97,51 +103,56 @@ func (x *exam) checkChange(c *reconcile.Change) {
 	if c.Section != render.Servers {
 		f.Problem += " (" + c.Section + ")"
 	}
-	for _, f.Host = range c.HostIDs() {
-		if x.covers(f.Host) {
+	for _, host := range c.HostIDs() {
+		if x.covers(host) {
+			f.Host = host
 			x.add(f)
 		}
 	}
 }
 
 func (x *exam) checkNote(n render.Note) {
-	f := Finding{Level: Warning, Check: string(n.Level), Host: n.Host, Connector: n.Connector, Problem: n.Field + ": " + n.Reason}
 	c, ok := x.connectors[n.Connector]
 	if !ok || !x.covers(n.Host) {
 		return
 	}
+	f := Finding{Level: Warning, Check: string(n.Level), Host: n.Host, Connector: n.Connector}
+	f.Problem = n.Field + ": " + n.Problem()
 	host, _ := hosts.Find(n.Host)
+	isHook := n.Event != ""
 	switch server, meant := c.On(n.Host); {
 	case n.Level == render.Downgraded && n.Field == reconcile.FieldShadowed:
-		f.Level, f.Check, f.Problem = Error, "shadowed", n.Reason
+		f.Level, f.Check, f.Problem = Error, "shadowed", n.Problem()
 	case n.Field == reconcile.FieldAllowList:
-		f.Level, f.Check, f.Problem = Error, "allow-list", n.Reason
+		f.Level, f.Check, f.Problem = Error, "allow-list", n.Problem()
 		x.refused[[2]string{n.Host, n.Connector}] = true
 	case !meant && n.Level == render.Downgraded && n.Field == "hosts":
 		f.Fix = "add this host to the connector's hosts"
 	case !server.Enabled:
 		return
-	case host.Cuts != nil && n.Reason == host.Dialect.Vars.Loss:
+	case n.AltersValue && host.Cuts != nil:
 		return // checkCutValues looks at the values themselves
 	case n.UntilArmed:
 		return // checkHooksAreArmed looks at the host
 	case n.Level == render.Skipped:
 		f.Fix = "leave this host out of the connector's hosts"
-		if !strings.HasPrefix(n.Field, "hook") {
+		if !isHook {
 			f.Level = Error
 		}
-	case n.Level == render.Downgraded && strings.HasPrefix(n.Field, "hook"):
+	case n.Level == render.Downgraded && isHook:
 		f.Fix = "if the loss matters, leave this host out of the connector's hosts"
 	case n.Level == render.Downgraded:
 		f.Fix = "if the loss matters, give this host another value under the connector's platforms"
 	case n.Level == render.Info && n.Field == reconcile.FieldShadowed:
-		f.Check, f.Problem, f.Fix = "shadowed", n.Reason, "remove or rename that entry, unless it is meant to override this one"
+		f.Check, f.Problem = "shadowed", n.Problem()
+		f.Fix = "remove or rename that entry, unless it is meant to override this one"
 	default:
 		return
 	}
-	// Many notes end in their own fix.
-	if problem, fix, has := strings.Cut(f.Problem, "; "); has && n.Level.Loses() {
-		f.Problem, f.Fix = problem, fix
+	f.Fix = cmp.Or(n.Fix, f.Fix)
+	// The notes about allow-lists and shadowed entries have no Fix, but end in one.
+	if f.Fix == "" {
+		f.Problem, f.Fix, _ = strings.Cut(f.Problem, "; ")
 	}
 	x.add(f)
 }

@@ -8,10 +8,7 @@ import (
 )
 
 // inSubfolder reports whether the host is taken to start below the project's root.
-func (x *exam) inSubfolder(s *subject) bool {
-	rel, err := filepath.Rel(x.Dir, x.workDir)
-	return s.host.StartsServersInPlace() && err == nil && rel != "." && filepath.IsLocal(rel)
-}
+func (x *exam) inSubfolder(s *subject) bool { return x.belowRoot && s.host.StartsServersInPlace() }
 
 // startFolder is where the host starts an entry that names no folder.
 func (x *exam) startFolder(s *subject) string {
@@ -33,7 +30,8 @@ func (x *exam) folder(s *subject, cwd ref.Text) string {
 // checkFolder finds a host that would not see the project from here.
 func (x *exam) checkFolder(s *subject) {
 	if x.inSubfolder(s) && s.host.IgnoresParents {
-		x.block(s, "folder", "the host reads a project's servers only when it starts in the project's root", "start it in "+x.Dir)
+		x.block(s, "folder", "the host reads a project's servers only when it starts in the project's root",
+			"start it in "+x.Dir)
 	}
 }
 

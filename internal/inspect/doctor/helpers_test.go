@@ -19,6 +19,10 @@ type scratch struct {
 	*testing.T
 	root string
 	env  environ.List
+	// probe has doctor start the servers.
+	probe bool
+	// executable stands for the running mcpform.
+	executable string
 }
 
 func newScratch(t *testing.T) *scratch {
@@ -49,7 +53,7 @@ func (s *scratch) write(name, text string) {
 func (s *scratch) engine() *reconcile.Engine {
 	machine, _ := hosts.Local() // all that could fail is replaced
 	machine.OS, machine.Root, machine.Home, machine.Getenv = "linux", s.root, s.path("home"), s.env.Get
-	return &reconcile.Engine{Machine: machine, DataDir: s.path("data")}
+	return &reconcile.Engine{Machine: machine, DataDir: s.path("data"), Executable: s.executable}
 }
 
 // load makes a manifest in "app" for a project, and in "dotfiles" for the user.
@@ -65,13 +69,26 @@ func (s *scratch) load(scope schema.Scope, host, connector string) *schema.Manif
 	return m
 }
 
+// apply is [scratch.load] for a manifest whose entries are in the host's file.
+func (s *scratch) apply(scope schema.Scope, host, connector string) *schema.Manifest {
+	s.Helper()
+	m, e := s.load(scope, host, connector), s.engine()
+	plan, err := e.Plan(m, reconcile.Options{})
+	s.must(err)
+	s.must(e.Apply(s.Context(), plan))
+	return m
+}
+
 // findings runs doctor in a folder, and words its findings of the given kinds as "level check: problem; fix".
 func (s *scratch) findings(m *schema.Manifest, dir string, checks ...string) string {
 	s.Helper()
-	report, err := Run(s.Context(), s.engine(), m, Options{Dir: s.path(dir), Environ: s.env})
+	report, err := Run(s.Context(), s.engine(), m, Options{Dir: s.path(dir), Environ: s.env, Probe: s.probe})
 	s.must(err)
 	var lines []string
 	for _, f := range report.Findings {
+		if f.Problem == "" || f.Fix == "" {
+			s.Errorf("a finding lacks its problem or its fix: %+v", f)
+		}
 		for _, check := range checks {
 			if f.Check == check {
 				lines = append(lines, string(f.Level)+" "+f.Check+": "+f.Problem+"; "+f.Fix)

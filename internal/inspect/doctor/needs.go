@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/environ"
 	"github.com/mcpform/mcpform/internal/runtime/process"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
-	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/schema/ref"
 )
@@ -31,19 +29,6 @@ func (x *exam) references(s *subject) []ref.Part {
 		texts = append(texts, ref.Var(name))
 	}
 	return slices.DeleteFunc(slices.Concat(texts...), func(p ref.Part) bool { return p.Kind != ref.Env })
-}
-
-// launcherSpec returns what the entry tells the launcher, and false if it starts without one.
-func (x *exam) launcherSpec(s *subject) (cmdline.Serve, bool) {
-	if !render.IsLauncher(s.started.Args) {
-		return cmdline.Serve{}, false
-	}
-	var args []string
-	for _, arg := range s.started.Args[1:] {
-		args = append(args, x.expand(arg))
-	}
-	spec, err := cmdline.ParseServe(args)
-	return spec, err == nil
 }
 
 // loginEnviron is what the login shell gives a launcher on the subject's host.
@@ -67,16 +52,15 @@ func (x *exam) checkVariables(ctx context.Context, s *subject) {
 		if isToken {
 			fix = `set it where the host is started, or keep the token in the keystore with auth type "bearerSecret"`
 		}
-		value, set := x.variables().Lookup(name)
-		spec, _ := x.launcherSpec(s)
-		fromShell := slices.Contains(spec.ShellEnv, name)
+		value, set := x.Environ.Lookup(name)
+		fromShell := s.line != nil && slices.Contains(s.line.ShellEnv, name)
 		if fromShell {
 			value, set = x.loginEnviron(ctx, s).Lookup(name)
 		}
 		switch {
 		case !set && fromShell:
-			x.block(s, "variable", "the host does not pass the variable "+name+" on, and your login shell does not set it",
-				"export it in your shell's profile, or use a secret")
+			problem := "the host does not pass the variable " + name + " on, and your login shell does not set it"
+			x.block(s, "variable", problem, "export it in your shell's profile, or use a secret")
 		case !set:
 			x.block(s, "variable", "the variable "+name+" is not set", fix)
 		case value == "" && isToken:
@@ -93,12 +77,11 @@ func (x *exam) checkSecrets(ctx context.Context, s *subject) {
 		if _, fromCommand := x.manifest.Secrets[name]; fromCommand {
 			continue
 		}
-		switch err := x.fetch(ctx, name); {
-		case errors.Is(err, secrets.ErrUnavailable):
-			problem, fix, _ := strings.Cut(err.Error(), "\n")
-			x.block(s, "secret", problem, strings.ReplaceAll(fix, "\n", " "))
-		case err != nil:
-			x.block(s, "secret", fmt.Sprintf("secret %s: %v", name, err), fmt.Sprintf(`run "mcpform secrets set %s"`, name))
+		err := x.fetch(ctx, name)
+		if down, ok := errors.AsType[secrets.UnavailableError](err); ok {
+			x.block(s, "secret", down.Problem(), strings.ReplaceAll(down.Fix(), "\n", " "))
+		} else if err != nil {
+			x.block(s, "secret", fmt.Sprintf("secret %s: %v", name, err), `run "mcpform secrets set `+name+`"`)
 		}
 	}
 }
@@ -116,10 +99,7 @@ func (x *exam) fetch(ctx context.Context, name string) error {
 			return answer.err
 		}
 	}
-	value, err := secrets.NewStore(x.engine.DataDir).Get(ctx, name)
-	if err == nil {
-		err = secrets.Check(value)
-	}
+	value, _, err := secrets.NewStore(x.engine.DataDir).Lookup(ctx, name)
 	x.secrets[name] = fetched{value, err}
 	return err
 }
@@ -127,18 +107,19 @@ func (x *exam) fetch(ctx context.Context, name string) error {
 // checkPrograms looks for the launcher, the server's folder and command, and the
 // commands of its secrets.
 func (x *exam) checkPrograms(ctx context.Context, s *subject) {
-	env, wrapped := x.environment(s), render.IsLauncher(s.started.Args)
+	env, wrapped := x.environment(s), s.line != nil
 	if wrapped {
 		x.checkLauncher(ctx, s, env)
 	}
 	// The launcher sets some of the server's variables itself, PATH among them.
 	for _, v := range s.server.Env {
-		env = append(env, v.Name+"="+x.expand(v.Value))
+		env = env.With(v.Name, x.expand(v.Value))
 	}
 	for _, name := range s.server.SecretNames() {
 		if source, ok := x.manifest.Secrets[name]; ok {
 			if err := x.locate(ctx, source.Command[0], x.startFolder(s), env, true); err != nil {
-				x.block(s, "secret", fmt.Sprintf("the command of secret %s: %v", name, err), "install it, or give its full path")
+				problem := fmt.Sprintf("the command of secret %s: %v", name, err)
+				x.block(s, "secret", problem, "install it, or give its full path")
 			}
 		}
 	}
@@ -153,8 +134,8 @@ func (x *exam) checkPrograms(ctx context.Context, s *subject) {
 	}
 }
 
-func (x *exam) checkLauncher(ctx context.Context, s *subject, env []string) {
-	err := x.locate(ctx, s.started.Command, x.startFolder(s), env, false)
+func (x *exam) checkLauncher(ctx context.Context, s *subject, env environ.List) {
+	err := x.locate(ctx, s.entry.Command, x.startFolder(s), env, false)
 	switch {
 	case err == nil && s.stable && x.launcherIsDue():
 		x.report(s, Warning, "launcher", "the launcher is another build than this mcpform", runApply+", which refreshes it")
@@ -162,27 +143,29 @@ func (x *exam) checkLauncher(ctx context.Context, s *subject, env []string) {
 	case s.stable:
 		x.block(s, "launcher", "the launcher is missing from "+x.engine.LauncherPath(), runApply+", which installs it")
 	default:
-		x.block(s, "launcher", "the launcher: "+err.Error(), `put mcpform on the PATH that the host starts with, or set "launcher" in the manifest`)
+		x.block(s, "launcher", "the launcher: "+err.Error(),
+			`put mcpform on the PATH that the host starts with, or set "launcher" in the manifest`)
 	}
 }
 
 // locate asks about each program once, since the launcher's search may run a login shell.
-func (x *exam) locate(ctx context.Context, command ref.Text, dir string, env []string, byLauncher bool) error {
+func (x *exam) locate(ctx context.Context, command ref.Text, dir string, env environ.List, byLauncher bool) error {
 	if x.unset(command) {
 		return nil // that is a finding of its own
 	}
-	key := search{command.String(), dir, environ.List(env).Get("PATH"), byLauncher}
-	if _, asked := x.programs[key]; !asked {
-		program := process.Program{Name: command.String(), Args: []string{x.expand(command)}, Dir: dir, Env: env}
-		_, missing := program.OnPath()
-		if missing != nil && byLauncher {
-			if _, err := program.Find(func() environ.List { return process.LoginEnviron(ctx, env) }); err == nil {
-				missing = nil
-			}
-		}
-		x.programs[key] = missing
+	key := search{command.String(), dir, env.Get("PATH"), byLauncher}
+	if err, asked := x.programs[key]; asked {
+		return err
 	}
-	return x.programs[key]
+	program := process.Program{Name: command.String(), Args: []string{x.expand(command)}, Dir: dir, Env: env}
+	_, missing := program.OnPath()
+	if missing != nil && byLauncher { // which looks further than a host
+		if _, err := program.Find(func() environ.List { return process.LoginEnviron(ctx, env) }); err == nil {
+			missing = nil
+		}
+	}
+	x.programs[key] = missing
+	return missing
 }
 
 type search struct {

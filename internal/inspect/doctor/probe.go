@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/mask"
+	"github.com/mcpform/mcpform/internal/parallel"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 	"github.com/mcpform/mcpform/internal/runtime/telemetry"
 	"github.com/mcpform/mcpform/internal/suggest"
@@ -48,58 +48,62 @@ type trial struct {
 
 func (x *exam) probeAll(ctx context.Context, subjects []*subject) {
 	telling := x.tellingValues(subjects)
-	byKey, bySubject := map[string]*trial{}, map[*subject]*trial{}
+	byKey, byConnector := map[string]*trial{}, map[string][]*trial{}
 	for _, s := range subjects {
 		t, key := x.newTrial(s)
 		if byKey[key] == nil {
 			t.masker = x.logMasker(s, telling)
-			byKey[key] = t
+			byKey[key], byConnector[s.connector] = t, append(byConnector[s.connector], t)
 		}
-		bySubject[s] = byKey[key]
+		s.outcome = &byKey[key].outcome
 	}
-	x.runTrials(ctx, slices.Collect(maps.Values(byKey)))
+	x.runTrials(ctx, byConnector, len(byKey))
 	for _, s := range subjects {
-		x.judge(s, &bySubject[s].outcome)
+		switch o := s.outcome; {
+		case o.problem == "":
+			x.checkTools(s, o)
+		case o.unauthorized && s.entry.Transport != schema.Stdio && s.hasOwnLogin():
+			x.report(s, Info, "login", "the server is up and wants a login, which the host keeps to itself",
+				"if the host says that it needs authentication, log in there")
+		default:
+			x.report(s, Error, "probe", o.problem, x.folderHint(s)+o.fix)
+			x.Findings[len(x.Findings)-1].Log = o.log
+		}
 	}
 }
 
-func (x *exam) runTrials(ctx context.Context, trials []*trial) {
+// runTrials has the starts of one connector take turns: they may want the same port, lock or download.
+func (x *exam) runTrials(ctx context.Context, byConnector map[string][]*trial, total int) {
 	var mu sync.Mutex
 	var running []string
 	done := 0
 	progress := func(change func()) {
 		mu.Lock()
 		defer mu.Unlock()
-		if change(); x.Progress != nil {
-			x.Progress(done, len(trials), running)
+		change()
+		if x.Progress != nil {
+			x.Progress(done, total, running)
 		}
 	}
-	// Starts of one connector take turns: they may want the same port, lock or download.
-	byConnector := map[string][]*trial{}
-	for _, t := range trials {
-		byConnector[t.spec.Connector] = append(byConnector[t.spec.Connector], t)
-	}
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for id, trials := range byConnector {
-		group.Go(func() error {
-			progress(func() { running = append(running, id) })
-			for _, t := range trials {
-				if ctx.Err() == nil {
-					t.outcome = x.try(ctx, t)
-				}
-				progress(func() { done++ })
+	slots := make(chan struct{}, atOnce)
+	_ = parallel.Each(slices.Collect(maps.Keys(byConnector)), func(id string) error {
+		slots <- struct{}{}
+		defer func() { <-slots }()
+		progress(func() { running = append(running, id) })
+		for _, t := range byConnector[id] {
+			if ctx.Err() == nil {
+				t.outcome = x.try(ctx, t)
 			}
-			progress(func() { running = slices.DeleteFunc(running, func(other string) bool { return other == id }) })
-			return nil
-		})
-	}
-	_ = group.Wait() // each trial keeps its own outcome
+			progress(func() { done++ })
+		}
+		progress(func() { running = slices.DeleteFunc(running, func(other string) bool { return other == id }) })
+		return nil // each trial keeps its own outcome
+	})
 }
 
 // newTrial expands an entry as its host would. Equal keys mean equal starts.
 func (x *exam) newTrial(s *subject) (t *trial, key string) {
-	entry := &s.started
+	entry := &s.entry
 	t = &trial{spec: cmdline.Serve{Connector: s.connector, NoTelemetry: true}, environ: x.Environ, server: &s.server}
 	if entry.Transport != schema.Stdio {
 		t.spec.Transport, t.spec.URL = string(entry.Transport), ref.Plain(x.expand(entry.URL))
@@ -118,7 +122,11 @@ func (x *exam) newTrial(s *subject) (t *trial, key string) {
 		args = append(args, x.expand(arg))
 	}
 	same := args
-	if spec, wrapped := x.launcherSpec(s); wrapped {
+	if s.line != nil {
+		spec := *s.line
+		if spec.Root != "" {
+			spec.Root = x.manifest.Dir // which the host puts in the place of its own spelling
+		}
 		// With nothing hidden, so that each pattern can be tried against all of the tools.
 		spec.NoTelemetry, spec.Filter, spec.Guards = true, cmdline.Filter{}, nil
 		args = spec.Args()
@@ -130,65 +138,57 @@ func (x *exam) newTrial(s *subject) (t *trial, key string) {
 		t.spec.Command = append(t.spec.Command, ref.Plain(word))
 	}
 	t.spec.Cwd, t.environ = ref.Plain(x.folder(s, entry.Cwd)), x.environment(s)
-	return t, fmt.Sprintf("%q", []any{s.connector, command, same, t.spec.Cwd, slices.Compact(slices.Sorted(slices.Values(t.environ)))})
+	variables := slices.Compact(slices.Sorted(slices.Values(t.environ)))
+	return t, fmt.Sprintf("%q", []any{s.connector, command, same, t.spec.Cwd, variables})
 }
 
-// judge turns a trial's outcome into one subject's findings.
-func (x *exam) judge(s *subject, o *outcome) {
-	native := s.started.Transport != schema.Stdio
-	switch {
-	case o.problem == "":
-	case o.unauthorized && native && s.hasOwnLogin():
-		x.report(s, Info, "login", "the server is up and wants a login, which the host keeps to itself", "if the host says that it needs authentication, log in there")
-		return
-	default:
-		x.add(Finding{Level: Error, Check: "probe", Host: s.host.ID, Connector: s.connector, Problem: o.problem, Fix: x.folderHint(s) + o.fix, Log: o.log})
-		return
-	}
-
+// checkTools records what a server that has started offers a subject.
+func (x *exam) checkTools(s *subject, o *outcome) {
 	filter := cmdline.Filter(s.server.Tools)
-	spec, _ := x.launcherSpec(s)
-	undenied := cmdline.Filter{Exclude: spec.Denied()}
-	p := Probe{Connector: s.connector, Host: s.host.ID, Protocol: o.protocol, Tools: []string{}, StartMs: o.start.Milliseconds()}
-	size, names := 0, x.nameMasker(s)
+	undenied := cmdline.Filter{Exclude: cmp.Or(s.line, &cmdline.Serve{}).Denied()}
+	p := Probe{Connector: s.connector, Host: s.host.ID, Protocol: o.protocol, StartMs: o.start.Milliseconds()}
+	p.Tools = []string{}
+	size, masker := 0, x.nameMasker(s)
+	var names []string
 	for _, t := range o.tools {
+		names = append(names, t.name)
 		if filter.Allows(t.name) && undenied.Allows(t.name) {
-			p.Tools, size = append(p.Tools, names.Mask(t.name)), size+t.size
+			p.Tools, size = append(p.Tools, masker.Mask(t.name)), size+t.size
 		}
 	}
 	p.Hidden, p.Tokens = len(o.tools)-len(p.Tools), int(telemetry.Tokens(int64(size)))
 	x.Probes = append(x.Probes, p)
 
-	x.checkPatterns(s, "tools.include", filter.Include, o.tools)
-	x.checkPatterns(s, "tools.exclude", filter.Exclude, o.tools)
-	for _, h := range x.connectors[s.connector].Hooks {
+	x.checkPatterns(s, "tools.include", filter.Include, names)
+	x.checkPatterns(s, "tools.exclude", filter.Exclude, names)
+	for _, h := range s.hooks {
 		if h.Matcher != "" {
-			x.checkPatterns(s, "hooks."+string(h.Event), []string{h.Matcher}, o.tools)
+			x.checkPatterns(s, "hooks."+string(h.Event), []string{h.Matcher}, names)
 		}
 	}
 	if o.noisy {
-		x.report(s, Warning, "stdout", "the server writes more than JSON-RPC to standard output, which some hosts take for a failure", "have it log to standard error")
+		problem := "the server writes more than JSON-RPC to standard output, which some hosts take for a failure"
+		x.report(s, Warning, "stdout", problem, "have it log to standard error")
 	}
 	if o.refusedInitialize {
-		x.report(s, Warning, "protocol", "the server refuses initialize, which many hosts still open with", "let it accept a protocol before "+o.protocol+" too")
+		x.report(s, Warning, "protocol", "the server refuses initialize, which many hosts still open with",
+			"let it accept a protocol before "+o.protocol+" too")
 	}
 }
 
 // hasOwnLogin reports whether a 401 would make the host log in.
 func (s *subject) hasOwnLogin() bool {
-	sendsToken := slices.ContainsFunc(s.started.Headers, func(h ref.Pair) bool { return mask.Sensitive(h.Name) })
-	return s.host.Dialect.OAuth.Supported && (s.server.Auth.Type == schema.OAuth || s.server.Auth.Type == "" && !sendsToken)
+	sendsToken := slices.ContainsFunc(s.entry.Headers, func(h ref.Pair) bool { return mask.Sensitive(h.Name) })
+	auth := s.server.Auth.Type
+	return s.host.Dialect.OAuth.Supported && (auth == schema.OAuth || auth == "" && !sendsToken)
 }
 
-func (x *exam) checkPatterns(s *subject, list string, patterns []string, tools []tool) {
-	var names []string
-	for _, t := range tools {
-		names = append(names, t.name)
-	}
+func (x *exam) checkPatterns(s *subject, list string, patterns, names []string) {
+	const fix = `correct or remove it; "mcpform doctor --probe --json" lists the tools`
 	for _, pattern := range patterns {
 		if pattern != "*" && !slices.ContainsFunc(names, func(name string) bool { return cmdline.Match(pattern, name) }) {
-			hint := suggest.Hint(strings.Trim(pattern, "*"), names, `correct or remove it; "mcpform doctor --probe --json" lists the tools`)
-			x.report(s, Warning, "filter", fmt.Sprintf("%s has %q, which matches no tool", list, pattern), x.nameMasker(s).Mask(hint))
+			hint := x.nameMasker(s).Mask(suggest.Hint(strings.Trim(pattern, "*"), names, fix))
+			x.report(s, Warning, "filter", fmt.Sprintf("%s has %q, which matches no tool", list, pattern), hint)
 		}
 	}
 }
