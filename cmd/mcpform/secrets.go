@@ -1,12 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"text/tabwriter"
 
-	"github.com/hashicorp/go-multierror"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
@@ -112,12 +112,14 @@ func (a *app) listSecrets(ctx context.Context, store secrets.Store, asJSON bool)
 	}
 	hasCommand := func(name string) bool { return len(m.Secrets[name].Command) > 0 }
 	rows, keystoreErr := store.Survey(ctx, m.SecretNames(), hasCommand)
-	// One flat list, so that each of the manifest's faults is printed.
-	errs := multierror.Append(nil, keystoreErr, manifestErr)
-	if errs.Len() == 0 || len(rows) > 0 {
-		errs = multierror.Append(errs, a.printSecrets(rows, asJSON))
+	failure := cmp.Or(manifestErr, keystoreErr)
+	if failure == nil || len(rows) > 0 {
+		failure = cmp.Or(failure, a.printSecrets(rows, asJSON))
 	}
-	return errs.ErrorOrNil()
+	if manifestErr != nil && keystoreErr != nil {
+		a.printError(keystoreErr)
+	}
+	return failure
 }
 
 func (a *app) printSecrets(rows []secrets.Listed, asJSON bool) error {

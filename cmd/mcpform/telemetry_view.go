@@ -15,38 +15,36 @@ import (
 
 // printUsage prints what was called as a table, and then what never was.
 func printUsage(w io.Writer, report telemetry.Report) error {
+	p := newPrinter(w)
 	if len(report.Rows) == 0 {
-		_, err := fmt.Fprintln(w, "No tool use is on record. It is counted when a host runs a connector through the launcher.")
-		return err
+		p.line("No tool use is on record. It is counted when a host runs a connector through the launcher.")
+		return p.Flush()
 	}
-	var b strings.Builder
-	colors := term.For(w)
 	var calls, failed int64
 	for _, row := range report.Rows {
 		calls, failed = calls+row.Calls, failed+row.Errors
 	}
-	fmt.Fprintf(&b, "%s and %s since %s. Tokens are estimates.\n", colors.Paint(term.Bold, count(int(calls), "call")),
+	fmt.Fprintf(p, "%s and %s since %s. Tokens are estimates.\n", p.Paint(term.Bold, count(int(calls), "call")),
 		count(int(failed), "error"), report.From.Local().Format("2006-01-02 15:04"))
 
 	neverCalled := func(row telemetry.Row) bool { return row.Calls == 0 && row.Tool != "" }
 	rows := slices.DeleteFunc(slices.Clone(report.Rows), neverCalled)
 	if len(rows) > 0 {
-		b.WriteByte('\n')
-		writeUsageTable(&b, colors, term.Width(w), report.By, rows)
+		p.line()
+		p.usageTable(report.By, rows)
 	}
 	if len(report.Unused) > 0 {
-		fmt.Fprintf(&b, "\n%s To hide them, put the line in the connector's server.\n",
-			colors.Paint(term.Bold, "Never called, yet listed in every session."))
+		fmt.Fprintf(p, "\n%s To hide them, put the line in the connector's server.\n",
+			p.Paint(term.Bold, "Never called, yet listed in every session."))
 	}
 	for _, u := range report.Unused {
-		fmt.Fprintf(&b, "\n  %s: %s, %s tokens\n    %s\n", colors.Paint(term.Bold, term.Safe(u.Connector)),
-			count(len(u.Tools), "tool"), roughly(u.DefinitionTokens), colors.Paint(term.Green, term.Safe(u.Exclude)))
+		fmt.Fprintf(p, "\n  %s: %s, %s tokens\n    %s\n", p.Paint(term.Bold, term.Safe(u.Connector)),
+			count(len(u.Tools), "tool"), roughly(u.DefinitionTokens), p.Paint(term.Green, term.Safe(u.Exclude)))
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return p.Flush()
 }
 
-func writeUsageTable(b *strings.Builder, colors term.Palette, width int, by telemetry.Grouping, rows []telemetry.Row) {
+func (p *printer) usageTable(by telemetry.Grouping, rows []telemetry.Row) {
 	title := strings.ToUpper(string(by))
 	if by == telemetry.ByAll {
 		title = "HOST/SCOPE/TOOL"
@@ -70,25 +68,26 @@ func writeUsageTable(b *strings.Builder, colors term.Palette, width int, by tele
 		}
 	}
 	// The bars only repeat two columns, so they go where they would wrap.
+	room := p.width
 	for _, column := range widths {
-		width -= column + len("  ")
+		room -= column + len("  ")
 	}
-	hasBars := width >= barColumns
+	hasBars := room >= barColumns
 	for n, cells := range table {
 		cells[0] = fmt.Sprintf("%-*s", widths[0], cells[0])
 		for i := 1; i < len(cells); i++ {
 			cells[i] = fmt.Sprintf("%*s", widths[i], cells[i])
 		}
 		if n == 0 {
-			fmt.Fprintln(b, colors.Paint(term.Dim, strings.Join(cells, "  ")+onlyIf(hasBars, "  TOKENS IN + OUT")))
+			p.line(p.Paint(term.Dim, strings.Join(cells, "  ")+onlyIf(hasBars, "  TOKENS IN + OUT")))
 			continue
 		}
 		row := rows[n-1]
 		if row.Errors > 0 {
-			cells[errorsColumn] = colors.Paint(term.Red, cells[errorsColumn])
+			cells[errorsColumn] = p.Paint(term.Red, cells[errorsColumn])
 		}
-		cells = append(cells, colors.Paint(term.Cyan, onlyIf(hasBars, usageBar(row, rows[0]))))
-		fmt.Fprintln(b, strings.TrimRight(strings.Join(cells, "  "), " "))
+		cells = append(cells, p.Paint(term.Cyan, onlyIf(hasBars, usageBar(row, rows[0]))))
+		p.line(strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
 }
 

@@ -79,10 +79,8 @@ func (p Program) start(stderr io.Writer) (*Process, error) {
 		proc.stderr = copyPipe(stderr, log)
 	}
 	go func() {
-		defer close(proc.done)
-		if err := cmd.Wait(); !errors.As(err, new(*exec.ExitError)) {
-			proc.waitErr = err
-		}
+		proc.waitErr = cmd.Wait()
+		close(proc.done)
 	}()
 	return proc, nil
 }
@@ -98,15 +96,7 @@ func (p *Process) Exited() <-chan struct{} { return p.done }
 func (p *Process) Stop(ctx context.Context, delivered <-chan struct{}) {
 	p.tree.survey()
 	if ctx.Err() == nil {
-		go func() {
-			<-delivered
-			closeAll(p.stdin) // may wait for a write that the server does not take
-		}()
-		select {
-		case <-p.done:
-		case <-ctx.Done():
-		case <-time.After(Grace):
-		}
+		EndInput(ctx, delivered, p.stdin.Close, p.done)
 	}
 	p.tree.signal(stopSignal(ctx))
 	go closeAll(p.stdin)
@@ -118,6 +108,19 @@ func (p *Process) Stop(ctx context.Context, delivered <-chan struct{}) {
 	ctx, cancel := context.WithTimeout(ctx, Grace/2) // some hosts never read the log
 	defer cancel()
 	_ = p.stderr.Drain(ctx) // the outcome does not depend on the log
+}
+
+// EndInput closes a server's input once that is delivered, and gives the server [Grace] from now to exit.
+func EndInput(ctx context.Context, delivered <-chan struct{}, closeInput func() error, exited <-chan struct{}) {
+	go func() {
+		<-delivered
+		_ = closeInput() // may wait for a write that the server does not take
+	}()
+	select {
+	case <-exited:
+	case <-ctx.Done():
+	case <-time.After(Grace):
+	}
 }
 
 func (p *Process) kill() {
@@ -150,7 +153,7 @@ func (p *Process) Status() (int, error) {
 	default:
 		return 0, errors.New("the server could not be stopped")
 	}
-	if p.waitErr != nil {
+	if p.cmd.ProcessState == nil {
 		return 0, p.waitErr
 	}
 	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

@@ -99,16 +99,16 @@ func write(name, value string) error {
 		for item := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(value)), itemSize) {
 			part := partName(name, generation, len(parts))
 			if err := keyring.Set(service, part, string(item)); err != nil {
-				return errors.Join(explain(err), removeParts(parts))
+				return errors.Join(explain(err), removeItems(parts))
 			}
 			parts = append(parts, part)
 		}
 		value = fmt.Sprintf(headerFormat, headerVersion, generation, len(parts))
 	}
 	if err := keyring.Set(service, name, value); err != nil {
-		return errors.Join(explain(err), removeParts(parts))
+		return errors.Join(explain(err), removeItems(parts))
 	}
-	return removeParts(old.parts)
+	return removeItems(old.parts)
 }
 
 func remove(name string) error {
@@ -116,15 +116,12 @@ func remove(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := removeParts(h.parts); err != nil {
-		return err
-	}
-	return explain(keyring.Delete(service, name))
+	return removeItems(append(h.parts, name))
 }
 
-func removeParts(parts []string) error {
-	for _, part := range parts {
-		if err := keyring.Delete(service, part); err != nil && !errors.Is(err, keyring.ErrNotFound) {
+func removeItems(names []string) error {
+	for _, name := range names {
+		if err := keyring.Delete(service, name); err != nil && !errors.Is(err, keyring.ErrNotFound) {
 			return explain(err)
 		}
 	}

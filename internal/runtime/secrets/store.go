@@ -66,9 +66,6 @@ func (s Store) Delete(ctx context.Context, name string) error {
 func (s Store) List(ctx context.Context) ([]string, error) {
 	return call(ctx, func(context.Context) ([]string, error) {
 		names, err := listed()
-		if err != nil {
-			return nil, err
-		}
 		var stored []string
 		for _, name := range names {
 			if _, err := readHead(name); err == nil {
@@ -77,7 +74,7 @@ func (s Store) List(ctx context.Context) ([]string, error) {
 				return nil, err
 			}
 		}
-		return stored, nil
+		return stored, err
 	})
 }
 
@@ -97,18 +94,16 @@ func call[T any](ctx context.Context, f func(context.Context) (T, error)) (T, er
 	}
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
+	done := make(chan struct{})
+	var value T
+	var err error
 	go func() {
-		value, err := f(ctx)
-		done <- result{value, err}
+		value, err = f(ctx)
+		close(done)
 	}()
 	select {
-	case r := <-done:
-		return r.value, r.err
+	case <-done:
+		return value, err
 	case <-ctx.Done():
 		return zero, UnavailableError{fmt.Errorf("it did not answer in time: %w", ctx.Err())}
 	}

@@ -81,7 +81,7 @@ func (r *resolver) runHook(ctx context.Context, line *cmdline.Hook, env []string
 }
 
 func (r *resolver) output(ctx context.Context, input []byte) ([]byte, error) {
-	program, err := r.program(ctx)
+	program, err := r.program(ctx, &r.spec)
 	if err != nil {
 		return nil, err
 	}

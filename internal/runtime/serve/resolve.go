@@ -115,14 +115,14 @@ func (r *resolver) expandWords(ctx context.Context, words []ref.Text) ([]string,
 	return values, errors.Join(errs...)
 }
 
-// declared returns the line's variables, with or without those that hold a secret.
-func (r *resolver) declared(ctx context.Context, withSecrets bool) (environ.List, error) {
+func withoutSecrets(variables []ref.Pair) []ref.Pair {
+	return slices.DeleteFunc(slices.Clone(variables), func(v ref.Pair) bool { return v.Value.Has(ref.Secret) })
+}
+
+func (r *resolver) expandEnv(ctx context.Context, variables []ref.Pair) (environ.List, error) {
 	var env environ.List
 	var errs []error
-	for _, v := range r.spec.Env {
-		if !withSecrets && v.Value.Has(ref.Secret) {
-			continue
-		}
+	for _, v := range variables {
 		value, err := r.expand(ctx, v.Value)
 		env, errs = env.With(v.Name, value), append(errs, err)
 		if errors.Is(err, secrets.ErrUnavailable) {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/mcpform/mcpform/internal/cmdline"
-	"github.com/mcpform/mcpform/internal/runtime/process"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
 	"github.com/mcpform/mcpform/internal/tail"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -52,19 +51,11 @@ func (r *resolver) stored(ctx context.Context, name string) (string, error) {
 // runSource returns what a secret's command prints. The command gets no input,
 // which is the host's to the server, and no other secret.
 func (r *resolver) runSource(ctx context.Context, words []ref.Text) (string, error) {
-	declared, err := r.declared(ctx, false)
+	program, err := r.program(ctx, &cmdline.Serve{Command: words, Env: withoutSecrets(r.spec.Env)})
 	if err != nil {
 		return "", err
 	}
-	args, err := r.expandWords(ctx, words)
-	if err != nil {
-		return "", err
-	}
-	env := slices.Concat(r.env, declared)
-	program, err := r.find(process.Program{Name: words[0].String(), Args: args, Env: env, MayPrompt: true})
-	if err != nil {
-		return "", err
-	}
+	program.MayPrompt = true
 	ctx, cancel := context.WithTimeoutCause(ctx, sourceDeadline, errors.New("no answer within a minute"))
 	defer cancel()
 	stdout, stderr := &tail.Buffer{Limit: 2 * secrets.MaxSize}, &tail.Buffer{Limit: 2 * secrets.MaxSize}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/internal/environ"
 	"github.com/mcpform/mcpform/internal/runtime/process"
 	"github.com/mcpform/mcpform/schema/ref"
@@ -29,7 +30,7 @@ func (r *resolver) start(ctx context.Context) (server, error) {
 	if r.spec.Transport != "" {
 		return r.dial(ctx)
 	}
-	program, err := r.program(ctx)
+	program, err := r.program(ctx, &r.spec)
 	if err != nil {
 		return nil, err
 	}
@@ -39,44 +40,40 @@ func (r *resolver) start(ctx context.Context) (server, error) {
 	return program.Start(r.stderr)
 }
 
-// program resolves the line's command. It names every unset variable at once,
+// program resolves a line's command. It names every unset variable at once,
 // and does so before a secret's command can prompt the user.
-func (r *resolver) program(ctx context.Context) (process.Program, error) {
-	words, wordsErr := r.expandWords(ctx, append([]ref.Text{r.spec.Cwd}, r.spec.Command...))
-	_, envErr := r.declared(ctx, false)
+func (r *resolver) program(ctx context.Context, line *cmdline.Serve) (process.Program, error) {
+	words, wordsErr := r.expandWords(ctx, append([]ref.Text{line.Cwd}, line.Command...))
+	_, envErr := r.expandEnv(ctx, withoutSecrets(line.Env))
 	if err := errors.Join(wordsErr, envErr); err != nil {
 		return process.Program{}, err
 	}
-	dir, args := words[0], words[1:]
-	inherited, err := r.inheritedIn(dir)
+	p := process.Program{Name: line.Command[0].String(), Dir: words[0], Args: words[1:]}
+	inherited, err := r.inheritedIn(p.Dir, line)
 	if err != nil {
-		return process.Program{}, err
+		return p, err
 	}
-	declared, err := r.declared(ctx, true)
+	declared, err := r.expandEnv(ctx, line.Env)
 	if err != nil {
-		return process.Program{}, err
+		return p, err
 	}
-	p := process.Program{Name: r.spec.Command[0].String(), Args: args, Dir: dir, Env: slices.Concat(inherited, declared)}
-	return r.find(p)
-}
-
-func (r *resolver) find(p process.Program) (process.Program, error) {
-	p.FixedPath = slices.ContainsFunc(r.spec.Env, func(v ref.Pair) bool { return environ.SameName(v.Name, "PATH") })
+	p.Env = slices.Concat(inherited, declared)
+	_, p.FixedPath = declared.Lookup("PATH")
 	return p.Find(r.loginEnviron)
 }
 
 // inheritedIn is the launcher's environment for a server in dir, less what is only
 // for the commands of secrets and guards, such as a password manager's session key.
-func (r *resolver) inheritedIn(dir string) (environ.List, error) {
+func (r *resolver) inheritedIn(dir string, line *cmdline.Serve) (environ.List, error) {
 	env := r.env.Without(func(name, _ string) bool {
-		return slices.ContainsFunc(r.spec.PrivateEnv, func(other string) bool { return environ.SameName(other, name) })
+		return slices.ContainsFunc(line.PrivateEnv, func(other string) bool { return environ.SameName(other, name) })
 	})
 	if dir == "" {
 		return env, nil
 	}
 	if _, err := os.Stat(dir + string(os.PathSeparator) + "."); err != nil {
 		cause := errors.Unwrap(err) // without the path, which may hold a variable's value
-		return nil, fmt.Errorf("cannot start in %q: %w; create the folder or change cwd", r.spec.Cwd, cause)
+		return nil, fmt.Errorf("cannot start in %q: %w; create the folder or change cwd", line.Cwd, cause)
 	}
 	if env.Get("PWD") == "" {
 		return env, nil

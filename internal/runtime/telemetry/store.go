@@ -73,8 +73,8 @@ func (st store) merge(s *sheet) error {
 
 // file is a sheet in the store.
 type file struct {
-	fs.DirEntry
-	day time.Time
+	path string
+	day  time.Time
 }
 
 // files lists the sheets, oldest first.
@@ -88,7 +88,7 @@ func (st store) files() ([]file, error) {
 		name := entry.Name()
 		day, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
 		if err == nil && strings.HasSuffix(name, ".json") {
-			files = append(files, file{entry, day})
+			files = append(files, file{filepath.Join(st.dir, name), day})
 		}
 	}
 	return files, err
@@ -98,11 +98,11 @@ func (st store) prune(today time.Time) error {
 	files, err := st.files()
 	var size int64
 	for _, f := range slices.Backward(files) {
-		if info, err := f.Info(); err == nil {
+		if info, err := os.Stat(f.path); err == nil {
 			size += max(info.Size(), blockSize)
 		}
 		if size > maxSize || today.Sub(f.day) >= maxAge {
-			err = errors.Join(err, os.Remove(filepath.Join(st.dir, f.Name())))
+			err = errors.Join(err, os.Remove(f.path))
 		}
 	}
 	return err

@@ -3,8 +3,8 @@ package telemetry
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/mcpform/mcpform/internal/parallel"
@@ -17,6 +17,7 @@ type Usage struct {
 	// Damaged lists the files that could not be read and were left out.
 	Damaged []string
 
+	adding   sync.Mutex
 	calls    map[Key]*stats
 	listings map[Source]*listing
 }
@@ -24,58 +25,39 @@ type Usage struct {
 // Read sums up the store in dataDir from the start of since's hour. A zero since
 // means all of it.
 func Read(dataDir string, since time.Time) (*Usage, error) {
-	st := storeIn(dataDir)
-	files, err := st.files()
+	files, err := storeIn(dataDir).files()
 	if err != nil {
 		return nil, err
 	}
 	since = since.Truncate(time.Hour)
 	files = slices.DeleteFunc(files, func(f file) bool { return f.day.Before(dayOf(since)) })
-	readShare := func(share []file) (*Usage, error) { return st.read(share, since) }
-	parts, err := parallel.Map(parallel.Shares(files, 16), readShare)
-	if err != nil {
-		return nil, err
-	}
-	u := newUsage()
-	for _, part := range parts {
-		u.merge(part)
-	}
-	return u, nil
+	u := &Usage{calls: map[Key]*stats{}, listings: map[Source]*listing{}}
+	err = parallel.Each(parallel.Shares(files, 16), func(share []file) error { return u.read(share, since) })
+	slices.Sort(u.Damaged)
+	return u, err
 }
 
-func newUsage() *Usage { return &Usage{calls: map[Key]*stats{}, listings: map[Source]*listing{}} }
-
-func (u *Usage) merge(other *Usage) {
-	u.extendTo(other.From)
-	u.Damaged = append(u.Damaged, other.Damaged...)
-	for key, s := range other.calls {
-		entry(u.calls, key).add(*s)
-	}
-	for source, l := range other.listings {
-		u.listings[source] = later(u.listings[source], l)
-	}
-}
-
-func (st store) read(files []file, since time.Time) (*Usage, error) {
-	u := newUsage()
+func (u *Usage) read(files []file, since time.Time) error {
 	for _, f := range files {
-		path := filepath.Join(st.dir, f.Name())
-		s, err := readSheet(path)
+		s, err := readSheet(f.path)
+		u.adding.Lock()
 		switch {
 		case err == nil:
 			u.add(s, since)
 		case errors.Is(err, errDamaged):
-			u.Damaged = append(u.Damaged, path)
-		case !errors.Is(err, fs.ErrNotExist): // a launcher may have pruned it just now
-			return nil, err
+			u.Damaged, err = append(u.Damaged, f.path), nil
+		}
+		u.adding.Unlock()
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a launcher may have pruned it just now
+			return err
 		}
 	}
-	return u, nil
+	return nil
 }
 
 // extendTo moves From back to an hour that has a record.
 func (u *Usage) extendTo(hour time.Time) {
-	if u.From.IsZero() || !hour.IsZero() && hour.Before(u.From) {
+	if u.From.IsZero() || hour.Before(u.From) {
 		u.From = hour
 	}
 }
