@@ -58,7 +58,7 @@ func (c *conversation) ask(ctx context.Context, request controlRequest, into any
 func (c *conversation) answer(id string, result *controlResult, err error) {
 	r := response[*controlResult]{Subtype: "success", RequestID: id, Response: result}
 	if err != nil {
-		r = response[*controlResult]{Subtype: "error", RequestID: id, Error: err.Error()}
+		r.Subtype, r.Response, r.Error = "error", nil, err.Error()
 	}
 	c.send(sent{Type: "control_response", Response: &r})
 }

@@ -32,7 +32,7 @@ type hosted struct {
 type hostedSession struct {
 	direct
 	server string
-	open   rpc.Pending[*carrier]
+	open   rpc.Pending[carrier]
 }
 
 // carrier is the control request of a call that is not answered yet.
@@ -70,7 +70,7 @@ func (h *hosted) deliver(request, server string, data []byte) error {
 		}
 	}
 	id := idText(call.ID)
-	s.open.Add(id, &carrier{request, id})
+	s.open.Add(id, carrier{request, id})
 	s.out.push(message)
 	return nil
 }
@@ -110,7 +110,7 @@ func (h *hosted) relay(s *hostedSession) {
 		}
 		if reply, ok := message.(*jsonrpc.Response); ok {
 			c := s.open.Take(idText(reply.ID))
-			if c != nil {
+			if c.callID != "" {
 				data, err := jsonrpc.EncodeMessage(reply)
 				h.answer(c.request, &controlResult{MCP: data}, err)
 			}
@@ -121,7 +121,7 @@ func (h *hosted) relay(s *hostedSession) {
 // cancel ends the call that a control request carried, which then gets no answer.
 func (h *hosted) cancel(request string) {
 	for _, s := range h.sessions {
-		calls := s.open.TakeIf(func(c *carrier) bool { return c.request == request })
+		calls := s.open.TakeIf(func(c carrier) bool { return c.request == request })
 		for _, c := range calls {
 			s.out.push(&jsonrpc.Request{Method: rpc.Cancelled, Params: []byte(`{"requestId":` + c.callID + `}`)})
 		}

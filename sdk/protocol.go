@@ -6,15 +6,15 @@ import (
 	"github.com/mcpform/mcpform/render/edit"
 )
 
-// frame is one line of Claude Code's stream-json protocol, in either direction.
+// frame is one line of Claude Code's stream-json protocol, as it comes from there.
 // Besides the conversation it carries control requests and their responses.
 type frame struct {
 	Type      string          `json:"type"`
-	Subtype   string          `json:"subtype,omitempty"`
-	RequestID string          `json:"request_id,omitempty"`
-	Request   json.RawMessage `json:"request,omitempty"`
-	Response  json.RawMessage `json:"response,omitempty"`
-	Message   json.RawMessage `json:"message,omitempty"`
+	Subtype   string          `json:"subtype"`
+	RequestID string          `json:"request_id"`
+	Request   json.RawMessage `json:"request"`
+	Response  json.RawMessage `json:"response"`
+	Message   json.RawMessage `json:"message"`
 }
 
 // response is the Response of a frame of type control_response.

@@ -136,7 +136,8 @@ func (c *conversation) addConnectors(ctx context.Context, offered *catalog) erro
 		if err := c.ask(ctx, controlRequest{Subtype: "mcp_status"}, &status); err != nil {
 			return err
 		}
-		list := slices.DeleteFunc(status.MCPServers, func(s connectorStatus) bool { return c.servers.servers[s.Name] != nil })
+		inProcess := func(s connectorStatus) bool { return c.servers.servers[s.Name] != nil }
+		list := slices.DeleteFunc(status.MCPServers, inProcess)
 		if !slices.ContainsFunc(list, func(s connectorStatus) bool { return s.Status == "pending" }) {
 			for _, s := range list {
 				offered.add(s)

@@ -41,7 +41,8 @@ func (c *draining) Read(ctx context.Context) (jsonrpc.Message, error) {
 		c.open.Add(1)
 	}
 	if errors.Is(err, io.EOF) {
-		for limit := time.After(drainLimit); c.open.Load() > 0; {
+		limit := time.After(drainLimit)
+		for c.open.Load() > 0 {
 			select {
 			case <-c.answered:
 			case <-limit:

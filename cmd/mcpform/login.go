@@ -40,7 +40,8 @@ The client, redirect URL and scopes are remembered until logout.`,
 			}
 			opts.Scopes = strings.Fields(strings.ReplaceAll(scopes, ",", " "))
 			opts.Visit = func(address string) {
-				fmt.Fprintf(a.stderr, "To log in, open this page in a browser on this machine:\n\n  %s\n\n", term.Safe(address))
+				fmt.Fprintf(a.stderr, "To log in, open this page in a browser on this machine:\n\n  %s\n\n",
+					term.Safe(address))
 				if !noBrowser {
 					go a.openBrowser(address) // some openers last as long as the browser
 				}
@@ -58,7 +59,8 @@ The client, redirect URL and scopes are remembered until logout.`,
 	flags.StringVar(&opts.ClientID, "client-id", "",
 		"use this registered client `id`, or the URL of a client metadata document")
 	flags.StringVar(&secretVariable, "client-secret-env", "", "read that client's secret from this `variable`")
-	flags.StringVar(&opts.RedirectURL, "redirect-url", "", "wait for the browser at this loopback `URL`, not on a free port")
+	flags.StringVar(&opts.RedirectURL, "redirect-url", "",
+		"wait for the browser at this loopback `URL`, not on a free port")
 	flags.StringVar(&scopes, "scopes", "", "ask for this comma-separated `list`, not what the server suggests")
 	flags.BoolVar(&noBrowser, "no-browser", false, "only print the page's address")
 	return cmd
@@ -83,7 +85,8 @@ func (a *app) eachAccount(ctx context.Context, id string, f func(*oauth.Account,
 	}
 	spec := func(s schema.Server) cmdline.Serve {
 		return cmdline.Serve{
-			Connector: id, Transport: string(s.Transport), URL: s.URL, Headers: s.Headers, OAuth: s.Auth.Type == schema.OAuth,
+			Connector: id, Transport: string(s.Transport), URL: s.URL, Headers: s.Headers,
+			OAuth: s.Auth.Type == schema.OAuth,
 		}
 	}
 	servers := map[string]cmdline.Serve{"": spec(connector.Server)}

@@ -67,8 +67,8 @@ type Conn struct {
 	// turn is closed once the latest message has gone, so the next may follow.
 	turn chan struct{}
 
-	calls jsonrpc.Pending[*call]    // the host's requests that await an answer
-	asked jsonrpc.Pending[question] // the server's
+	calls jsonrpc.Pending[*outgoing] // the host's requests that await an answer
+	asked jsonrpc.Pending[question]  // the server's
 
 	// denied is why server/discover was refused, if it was for want of credentials.
 	denied atomic.Pointer[error]
@@ -81,14 +81,8 @@ func Open(cfg Config) (*Conn, error) {
 		return nil, err
 	}
 	c := &Conn{log: cfg.logger(), client: client, turn: make(chan struct{})}
-	switch cfg.Transport {
-	case "http":
-		c.links.dial = dialStreamable
-	case "sse":
-		c.links.dial = dialSSE
-	case "ws":
-		c.links.dial = dialSocket
-	default:
+	c.links.dial = map[string]dialer{"http": dialStreamable, "sse": dialSSE, "ws": dialSocket}[cfg.Transport]
+	if c.links.dial == nil {
 		return nil, fmt.Errorf("unknown transport %q; use http, sse or ws", cfg.Transport)
 	}
 	close(c.turn)

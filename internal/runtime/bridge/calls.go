@@ -22,12 +22,6 @@ const (
 	handshakeTimeout = time.Minute
 )
 
-// call is a request of the host's that awaits its answer.
-type call struct {
-	*message
-	cancel context.CancelFunc
-}
-
 // question is a request of the server's that awaits the host's answer.
 type question struct {
 	id   string
@@ -53,19 +47,19 @@ func (c *Conn) fromHost(m *message) {
 		return
 	}
 	ctx, cancel := context.WithCancel(c.ctx)
-	pending := &call{m, cancel}
-	if m.IsRequest() {
-		c.calls.Add(m.ID, pending)
-	}
-	turn, next, failures := c.turn, make(chan struct{}), c.links.failures.Load()
+	turn, next := c.turn, make(chan struct{})
 	c.turn = next
+	pass := sync.OnceFunc(func() { close(next) })
+	out := &outgoing{message: m, sent: pass, cancel: cancel, failures: c.links.failures.Load()}
+	if m.IsRequest() {
+		c.calls.Add(m.ID, out)
+	}
 	c.busy.Go(func() {
 		defer cancel()
-		pass := sync.OnceFunc(func() { close(next) })
 		defer pass()
 		<-turn
 		if m.IsRequest() {
-			c.call(ctx, pending, failures, pass)
+			c.call(ctx, out)
 			return
 		}
 		// A server that sits on a notification must not hold up every later call.
@@ -76,7 +70,7 @@ func (c *Conn) fromHost(m *message) {
 
 // refuse answers in the background, since the host may not read until it has written.
 func (c *Conn) refuse(id string, code int, reason string) {
-	c.busy.Go(func() { c.toHost(c.failure(id, code, Fault{Reason: reason})) })
+	c.busy.Go(func() { c.toHost(jsonrpc.Failure(id, code, c.log.Prefix()+reason)) })
 }
 
 // cancel abandons a call, and reports whether the server has yet to be told.
@@ -90,10 +84,10 @@ func (c *Conn) cancel(id string) bool {
 	return c.client.transport != "http" || pending.Version() == ""
 }
 
-// call gets the host exactly one answer to a request. It calls pass once the
-// next message may go.
-func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass func()) {
-	out := outgoing{message: pending.message, sent: pass, answer: func(m *message) {
+// call gets the host exactly one answer to a request.
+func (c *Conn) call(ctx context.Context, pending *outgoing) {
+	out := *pending
+	out.answer = func(m *message) {
 		wanted := c.calls.Remove(pending.ID, pending)
 		if !wanted {
 			return
@@ -104,18 +98,18 @@ func (c *Conn) call(ctx context.Context, pending *call, failures int64, pass fun
 			c.links.remember(pending.message)
 		}
 		c.toHost(m)
-		pass()
-	}}
+		pending.sent()
+	}
 	var err error
 	switch out.Method {
 	case jsonrpc.Initialize:
-		err = c.initialize(ctx, out, failures)
+		err = c.initialize(ctx, out)
 	case jsonrpc.Discover:
-		err = c.discover(ctx, out, failures)
+		err = c.discover(ctx, out)
 	case jsonrpc.Listen:
-		err = c.subscribe(ctx, out, failures)
+		err = c.subscribe(ctx, out)
 	default:
-		err = c.links.send(ctx, out, failures)
+		err = c.links.send(ctx, out)
 	}
 	if err != nil && c.ctx.Err() == nil {
 		out.answer(c.explain(out.message, err))

@@ -208,7 +208,8 @@ func (c *client) attempt(req *http.Request, token string) (*http.Response, error
 		return nil, err
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return nil, fmt.Errorf("cannot trust the server: %w; for a private CA, set NODE_EXTRA_CA_CERTS to its PEM file", err)
+		return nil, fmt.Errorf("cannot trust the server: %w; "+
+			"for a private CA, set NODE_EXTRA_CA_CERTS to its PEM file", err)
 	}
 	if reached.Load() {
 		return nil, broken(err)

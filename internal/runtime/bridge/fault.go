@@ -28,12 +28,6 @@ func ReadFault(data []byte) Fault {
 	return f
 }
 
-func (c *Conn) failure(id string, code int, f Fault) *message {
-	data, _ := json.Marshal(f) // a string and a number can always be encoded
-	text := jsonrpc.Quote(c.log.Prefix() + f.Reason)
-	return jsonrpc.ErrorReply(id, fmt.Sprintf(`{"code":%d,"message":%s,"data":%s}`, code, text, data))
-}
-
 // explain turns an error into the answer to m. The server's own JSON-RPC error
 // is kept, because hosts negotiate the protocol version by it.
 func (c *Conn) explain(m *message, err error) *message {
@@ -52,7 +46,9 @@ func (c *Conn) explain(m *message, err error) *message {
 	if e, ok := errors.AsType[unsent](err); ok {
 		refusal = statusOf(e.error)
 	}
-	return c.failure(m.ID, jsonrpc.CodeInternal, Fault{Reason: reason, Status: refusal.code})
+	data, _ := json.Marshal(Fault{reason, refusal.code}) // a string and a number can always be encoded
+	text := jsonrpc.Quote(c.log.Prefix() + reason)
+	return jsonrpc.ErrorReply(m.ID, fmt.Sprintf(`{"code":%d,"message":%s,"data":%s}`, jsonrpc.CodeInternal, text, data))
 }
 
 // masked returns an error answer without the credentials that the server quoted in it.

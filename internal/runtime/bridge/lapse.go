@@ -41,6 +41,14 @@ func (l *link) request(ctx context.Context, out outgoing) error {
 	return err
 }
 
+// canLapse reports whether the server may drop the session or its token without a word.
+func (l *link) canLapse() bool {
+	if s, ok := l.session.(*streamable); ok {
+		return s.client.auth != nil || s.header().Get(headerSession) != ""
+	}
+	return l.conn.client.transport == "sse"
+}
+
 // check sends a request that runs nothing, which renews a lapsed token on its way.
 // It fails only if the session is over or the user has to log in.
 func (l *link) check(ctx context.Context, call *message) error {

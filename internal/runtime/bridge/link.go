@@ -36,17 +36,20 @@ type outgoing struct {
 	// connection that they share.
 	sent   func()
 	answer func(*message)
+	cancel func()
+	// failures is the linker's count when the host sent the request.
+	failures int64
 }
 
 // session is one transport's side of a link.
 type session interface {
 	// send returns once a request is answered, or another message accepted.
 	send(ctx context.Context, out outgoing) error
-	// canLapse reports whether the server may stop taking the session or its token without a word.
-	canLapse() bool
 	// goodbye tells the server that the session is no longer needed.
 	goodbye(ctx context.Context)
 }
+
+type dialer func(context.Context, *link) (session, error)
 
 // link is one session with the server.
 type link struct {
@@ -82,20 +85,10 @@ func (l *link) receiveOrSkip(frame []byte, answer func(*message)) {
 	}
 }
 
-// close ends the session from our side.
-func (l *link) close() {
-	if l.ctx.Err() == nil {
-		ctx, cancel := context.WithTimeout(l.ctx, closeTimeout)
-		defer cancel()
-		l.goodbye(ctx)
-	}
-	l.end(errBroken)
-}
-
 // linker keeps a session going.
 type linker struct {
 	conn *Conn
-	dial func(context.Context, *link) (session, error)
+	dial dialer
 
 	dialing sync.Mutex
 	current atomic.Pointer[link]
@@ -117,10 +110,10 @@ func (k *linker) live() *link {
 }
 
 // send sends a request, in a new session if the present one turns out to be over.
-func (k *linker) send(ctx context.Context, out outgoing, failures int64) (err error) {
+func (k *linker) send(ctx context.Context, out outgoing) (err error) {
 	for range 2 {
 		var l *link
-		l, err = k.connect(ctx, failures)
+		l, err = k.connect(ctx, out.failures)
 		if err != nil {
 			return err
 		}
@@ -229,8 +222,11 @@ func (k *linker) reset() {
 	k.dialing.Lock()
 	defer k.dialing.Unlock()
 	l := k.current.Swap(nil)
-	if l != nil {
-		l.close()
+	if l != nil && l.ctx.Err() == nil {
+		ctx, cancel := context.WithTimeout(l.ctx, closeTimeout)
+		defer cancel()
+		l.goodbye(ctx)
+		l.end(errBroken)
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()

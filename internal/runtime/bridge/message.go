@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 )
@@ -18,13 +19,14 @@ var (
 
 type message = jsonrpc.Message
 
-// parse reads one message or a batch of them.
+// parse reads one message or a batch of them. A copy would slow a long call, so they
+// share the memory of data, which must not change afterwards.
 func parse(data []byte) ([]*message, error) {
 	data = bytes.TrimSpace(data)
 	if len(data) == 0 {
 		return nil, nil
 	}
-	messages, _ := jsonrpc.Parse(string(data))
+	messages, _ := jsonrpc.Parse(unsafe.String(&data[0], len(data)))
 	if len(messages) == 0 || !jsonrpc.Valid(data) {
 		return nil, errNotRPC
 	}

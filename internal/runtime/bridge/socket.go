@@ -82,9 +82,6 @@ func (s *socket) send(ctx context.Context, out outgoing) error {
 	return s.exchange(ctx, out, write)
 }
 
-// canLapse is false, because the session and the login last as long as the socket.
-func (s *socket) canLapse() bool { return false }
-
 func (s *socket) goodbye(ctx context.Context) {
 	done := make(chan error, 1)
 	go func() { done <- s.ws.Close(websocket.StatusNormalClosure, "") }()

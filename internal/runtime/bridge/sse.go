@@ -62,7 +62,5 @@ func (s *sse) send(ctx context.Context, out outgoing) error {
 	})
 }
 
-func (s *sse) canLapse() bool { return true }
-
 // goodbye has nothing to say: closing the stream ends the session.
 func (s *sse) goodbye(context.Context) {}

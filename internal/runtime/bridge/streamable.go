@@ -29,27 +29,27 @@ type streamable struct {
 	client *client
 
 	mu      sync.Mutex
-	id      string
-	version string
+	agreed  http.Header         // in the handshake
 	mirrors map[string][]mirror // by tool
 }
 
 func dialStreamable(_ context.Context, l *link) (session, error) {
-	return &streamable{link: l, client: l.conn.client, mirrors: map[string][]mirror{}}, nil
+	return &streamable{link: l, client: l.conn.client, agreed: http.Header{}, mirrors: map[string][]mirror{}}, nil
 }
 
 // header returns what every request in the session carries.
 func (s *streamable) header() http.Header {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	h := http.Header{}
-	if s.id != "" {
-		h.Set(headerSession, s.id)
+	return s.agreed.Clone()
+}
+
+func (s *streamable) agree(name, value string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if value != "" {
+		s.agreed.Set(name, value)
 	}
-	if s.version != "" {
-		h.Set(headerVersion, s.version)
-	}
-	return h
 }
 
 func (s *streamable) send(ctx context.Context, out outgoing) error {
@@ -91,9 +91,7 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 		giveUp.Stop()
 	}
 	if out.Method == jsonrpc.Initialize {
-		s.mu.Lock()
-		s.id = resp.Header.Get(headerSession)
-		s.mu.Unlock()
+		s.agree(headerSession, resp.Header.Get(headerSession))
 	}
 
 	answered := false
@@ -107,7 +105,8 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 		}
 		answered = true
 		if out.Method == jsonrpc.Initialize && !m.Failed() {
-			s.begin(m)
+			s.agree(headerVersion, m.Result.Get("protocolVersion").Str)
+			go s.reader(func(*message) {}).listen()
 		}
 		out.answer(m)
 		// A stream that is read to its end leaves its connection for the next call.
@@ -142,18 +141,6 @@ func (s *streamable) readJSON(body io.Reader, answer func(*message)) error {
 		return broken(err)
 	}
 	return s.link.receive(data, answer)
-}
-
-// begin takes the result of the handshake.
-func (s *streamable) begin(answer *message) {
-	s.mu.Lock()
-	s.version = answer.Result.Get("protocolVersion").Str
-	s.mu.Unlock()
-	go s.reader(func(*message) {}).listen()
-}
-
-func (s *streamable) canLapse() bool {
-	return s.client.auth != nil || s.header().Get(headerSession) != ""
 }
 
 func (s *streamable) goodbye(ctx context.Context) {

@@ -15,22 +15,15 @@ import (
 // transport loads certificates only once a request needs them, since that takes
 // longer than all the rest of a launch.
 type transport struct {
-	plain, secure *http.Transport
-	trust         func()
+	*http.Transport
+	trust func()
 }
 
 // RoundTripper returns an HTTP transport that honours the proxy variables,
 // SSL_CERT_FILE, SSL_CERT_DIR and NODE_EXTRA_CA_CERTS on every system.
 func (cfg Config) RoundTripper() http.RoundTripper {
-	t := &transport{plain: pool(), secure: pool()}
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	t.secure.TLSClientConfig = config
-	t.trust = sync.OnceFunc(func() { config.RootCAs = roots(cfg.logger()) })
-	return t
-}
-
-func pool() *http.Transport {
-	return &http.Transport{
+	pool := &http.Transport{
+		TLSClientConfig:     &tls.Config{MinVersion: tls.VersionTLS12},
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: acceptTimeout}).DialContext,
 		TLSHandshakeTimeout: acceptTimeout,
@@ -40,6 +33,7 @@ func pool() *http.Transport {
 		// Pings find a connection that died while the machine slept.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}
+	return &transport{pool, sync.OnceFunc(func() { pool.TLSClientConfig.RootCAs = roots(cfg.logger()) })}
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -50,16 +44,10 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		once.GetBody = nil
 		req = &once
 	}
-	if req.URL.Scheme != "https" {
-		return t.plain.RoundTrip(req)
+	if req.URL.Scheme == "https" {
+		t.trust()
 	}
-	t.trust()
-	return t.secure.RoundTrip(req)
-}
-
-func (t *transport) CloseIdleConnections() {
-	t.plain.CloseIdleConnections()
-	t.secure.CloseIdleConnections()
+	return t.Transport.RoundTrip(req)
 }
 
 // roots adds the user's certificates to the system's. Go itself reads the two

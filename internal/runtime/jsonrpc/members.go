@@ -62,5 +62,6 @@ func (m *Message) KeepTools(keep func(tool gjson.Result) bool) *Message {
 		}
 		return "[" + strings.Join(kept, ",") + "]"
 	}
-	return New(ReplaceMember(m.Raw, "result", func(result string) string { return ReplaceMember(result, "tools", filter) }))
+	inResult := func(result string) string { return ReplaceMember(result, "tools", filter) }
+	return New(ReplaceMember(m.Raw, "result", inResult))
 }

@@ -61,9 +61,6 @@ func (a *Account) Logout(ctx context.Context) (had bool, others int, err error) 
 
 // load returns an empty record if there is none.
 func (a *Account) load(ctx context.Context) (*record, error) {
-	var r record
-	if err := a.logins.get(ctx, a.name, &r); err != nil {
-		return nil, err
-	}
-	return &r, nil
+	r := &record{}
+	return r, a.logins.get(ctx, a.name, r)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
+	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/internal/term"
 )
 
@@ -32,7 +33,6 @@ type Options struct {
 
 // Login has the user authorize mcpform in a browser, and stores the result.
 func (a *Account) Login(ctx context.Context, opts Options) error {
-	a.server.Log.Hide(opts.ClientSecret, "***")
 	err := a.login(ctx, opts)
 	if err == nil {
 		return nil
@@ -49,9 +49,9 @@ func (a *Account) login(ctx context.Context, opts Options) error {
 	client := *a.client
 	if opts.ClientID == "" && last.Preregistered {
 		opts.ClientID, opts.ClientSecret = last.ClientID, last.ClientSecret
-		a.server.Log.Hide(opts.ClientSecret, "***")
 		client.Transport = pinnedEndpoint{client.Transport, last.TokenURL}
 	}
+	a.server.Log.Hide(opts.ClientSecret, mask.Stars)
 	if len(opts.Scopes) == 0 {
 		opts.Scopes = last.Scopes
 	}

@@ -28,14 +28,15 @@ const (
 
 // Logins are the stored logins of one connector id, one for each URL.
 type Logins struct {
-	connector string
-	store     secrets.Store
-	lockFile  string
+	connector           string
+	store               secrets.Store
+	lockFile, stampFile string
 }
 
 // NewLogins does no I/O. Only a lock file and a stamp go in dataDir.
 func NewLogins(connector, dataDir string) Logins {
-	return Logins{connector, secrets.NewStore(dataDir), filepath.Join(dataDir, "locks", "oauth-"+digest(connector))}
+	lockFile := filepath.Join(dataDir, "locks", "oauth-"+digest(connector))
+	return Logins{connector, secrets.NewStore(dataDir), lockFile, lockFile + ".stamp"}
 }
 
 func digest(s string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(s))) }
@@ -107,13 +108,11 @@ func (l Logins) add(ctx context.Context, name string, r *record) error {
 // stamp changes at each login and logout. By it a running launcher learns of
 // them, since asking the keystore before each request would be slow.
 func (l Logins) stamp() string {
-	text, _ := os.ReadFile(l.stampFile()) // none is a stamp too
+	text, _ := os.ReadFile(l.stampFile) // none is a stamp too
 	return string(text)
 }
 
-func (l Logins) restamp() error { return paths.WriteFile(l.stampFile(), []byte(rand.Text()), 0o600) }
-
-func (l Logins) stampFile() string { return l.lockFile + ".stamp" }
+func (l Logins) restamp() error { return paths.WriteFile(l.stampFile, []byte(rand.Text()), 0o600) }
 
 func (l Logins) remove(ctx context.Context, chosen func(name string) bool) (removed, left int, err error) {
 	err = l.locked(ctx, func() error {

@@ -109,11 +109,13 @@ func (r *Relay) FromServer(from io.Reader) error {
 
 // Close stops the timeouts and the guard, and reports the calls that were never answered.
 func (r *Relay) Close() {
-	for _, c := range r.held.TakeIf(func(*heldCall) bool { return true }) {
+	held := r.held.TakeIf(func(*heldCall) bool { return true })
+	for _, c := range held {
 		c.cancel()
 	}
 	r.backlog.read()
-	for _, req := range r.pending.TakeIf(func(req *request) bool { return !req.ended.Load() }) {
+	open := r.pending.TakeIf(func(req *request) bool { return !req.ended.Load() })
+	for _, req := range open {
 		r.giveUp(req, time.Now())
 	}
 }
