@@ -77,7 +77,7 @@ func (l *line) followDocker(word string, isOption bool) {
 		l.inDocker = false
 		l.whole = l.whole[max(strings.Index(l.whole, " "+word), 0):]
 	}
-	l.afterOption = l.inDocker && isOption && !hasNoValue(word) && !strings.Contains(word, "=")
+	l.afterOption = l.inDocker && isOption && !hasNoValue(word) && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-")
 }
 
 // kindAfter returns the kind of a flag's value.

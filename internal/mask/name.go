@@ -83,8 +83,10 @@ func kindOf(name string) kind {
 	}
 	last, before := words[len(words)-1], wordBefore(words, len(words)-1)
 	switch k := secretKind(words); {
-	case k.isSecret() && isSwitchVerb(words[0]):
+	case k.isSecret() && isSwitchVerb(words[0]) && strings.HasPrefix(name, "-"): // --no-auth takes no value
 		return doubtful
+	case k.isSecret() && isSwitchVerb(words[0]):
+		return maybeSecret
 	case k.isSecret():
 		return k
 	case last == "key" && isPublicKey(before):

@@ -131,6 +131,7 @@ func (s *scan) secret(k kind, p part) {
 	switch {
 	case literal.text == "", isSwitch(literal.text):
 	case pointer().MatchString(p.text):
+		s.doubt(p, Unknown)
 		s.value(identifier, p)
 	case isSample(literal.text), mayBeSetting(k, p.text):
 		s.doubt(literal, Unknown)
