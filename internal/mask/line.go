@@ -11,10 +11,9 @@ const delimiters = " \t\r\n;&,|(){}[]\"'"
 var (
 	// isRunner tells the words that a program's or a package's name follows.
 	isRunner = set(`npx uvx bunx pnpx pipx dlx -y -m --`)
-
 	// hasNoValue tells the words of docker's own that an image's name may follow.
-	hasNoValue = set(`run exec compose container -i -t -it -d --rm --init --interactive --tty --privileged --read-only`)
-
+	hasNoValue = set(`run exec compose container -i -t -it -d --rm --init --interactive --tty --privileged
+		--read-only`)
 	// userFlag matches a line that logs in. Python's -u is followed by a script.
 	userFlag = lazy(`(^|\s)(-[uU] ?([^\s.-][^\s.]*(\s|$)|\S+@|\w+\.\w{3})|--user(name)?\b)` +
 		`|\b(sshpass|mysql|mariadb|sqlcmd)\s(.* )?-[pP]`)
@@ -43,7 +42,7 @@ func newLine(k kind, whole string) *line {
 func (l *line) next(word string) kind {
 	k := l.coming
 	l.coming = l.usual
-	isOption := strings.HasPrefix(word, "-")
+	isOption, isLong := strings.HasPrefix(word, "-"), strings.HasPrefix(word, "--")
 	l.followDocker(word, isOption)
 	switch {
 	case isRunner(word):
@@ -53,13 +52,11 @@ func (l *line) next(word string) kind {
 		return setting
 	case !isOption:
 		return k
-	case k == password && len(word) > 2 && !(strings.HasPrefix(word, "--") && isPlain(strings.Split(word, "=")[0])):
-		return k // a password may start with a dash
-	case isFlag(word), !strings.HasPrefix(word, "--") && Sensitive(word) && isPlain(word) && !k.isSecret():
+	case k.isSecret() && !isLong && !isFlag(word), k == password && isLong && !isPlainWords(strings.Split(word, "=")[0]):
+		return k // a credential may start with a dash
+	case isFlag(word), !isLong && Sensitive(word) && isPlainWords(word):
 		l.coming = l.kindAfter(word)
 		return setting
-	case k.isSecret() && !strings.HasPrefix(word, "--"):
-		return k
 	case l.inDocker && strings.HasPrefix(word, "--user="):
 		return ownPair
 	case !l.inDocker && l.hasPasswordAttached(word):
@@ -77,28 +74,24 @@ func (l *line) followDocker(word string, isOption bool) {
 		l.inDocker = false
 		l.whole = l.whole[max(strings.Index(l.whole, " "+word), 0):]
 	}
-	l.afterOption = l.inDocker && isOption && !hasNoValue(word) && !strings.Contains(word, "=") && !strings.HasPrefix(word, "--no-")
+	isComplete := strings.Contains(word, "=") || strings.HasPrefix(word, "--no-")
+	l.afterOption = l.inDocker && isOption && !isComplete && !hasNoValue(word)
 }
 
 // kindAfter returns the kind of a flag's value.
 func (l *line) kindAfter(flag string) kind {
-	if l.inDocker && (len(flag) == 2 || flag == "--user") {
+	switch {
+	case l.inDocker && (len(flag) == 2 || flag == "--user"):
 		return unnamed // a user and a group, a port or a project
+	case (flag == "-p" || flag == "-P") && userFlag().MatchString(l.whole):
+		return portOrPassword
+	case flag == "-a" && strings.Contains(l.whole, "redis"), flag == "-w" && strings.Contains(l.whole, "ldap"):
+		return password
 	}
 	switch flag {
 	case "-u", "-U":
 		return account
-	case "-p", "-P":
-		if userFlag().MatchString(l.whole) {
-			return portOrPassword
-		}
-		return doubtful
-	case "-a", "-w":
-		if flag == "-a" && strings.Contains(l.whole, "redis") || flag == "-w" && strings.Contains(l.whole, "ldap") {
-			return password
-		}
-		return doubtful
-	case "-k", "-t":
+	case "-p", "-P", "-a", "-w", "-k", "-t":
 		return doubtful
 	// These are the launcher's own.
 	case "--secret-command":
@@ -118,7 +111,7 @@ func (l *line) hasPasswordAttached(word string) bool {
 	case word[1] == 'u':
 		return strings.Contains(value, ":")
 	case word[1] == 'p', word[1] == 'P':
-		return !longShortFlag().MatchString(word) && (!isPlain(value) || userFlag().MatchString(l.whole))
+		return !longShortFlag().MatchString(word) && (!isPlainWords(value) || userFlag().MatchString(l.whole))
 	}
 	return false
 }
@@ -127,11 +120,10 @@ func (l *line) hasPasswordAttached(word string) bool {
 // before its value, which holds for shells, JSON and connection strings alike.
 func (s *scan) words(k kind, p part) {
 	l := newLine(k, p.text)
-	usual := l.usual
 	// A backslash before a quote is part of the delimiter, in JSON inside a string.
 	p.text = strings.ReplaceAll(p.text, `\"`, ` "`)
 	var before part
-	quoted := unnamed
+	inSetting := false // between the quotes of a setting
 	for p.text != "" {
 		var between, word part
 		between, word, p = nextWord(p)
@@ -141,30 +133,28 @@ func (s *scan) words(k kind, p part) {
 		case strings.HasPrefix(word.text, ":"), strings.HasPrefix(word.text, "="):
 			// The name stands apart, as in "key": "value".
 			l.coming = kindOf(before.text)
-			if word = word.from(1); word.text == "" {
+			word = word.from(1)
+			if word.text == "" {
 				before = part{text: ":"}
 				continue
 			}
 		case isName(p):
-			l.coming, before = usual, word
-			if !isReadable(word.text) {
+			l.coming, before = l.usual, word
+			if !isWords(word.text) {
 				s.word(unnamed, word)
 			}
 			continue
 		case isLabel(word.text), endsValue(before.text, between.text):
-			l.coming = usual
+			l.coming = l.usual
 		case strings.ContainsAny(between.text, `"'`):
-			quoted = unnamed
-			if l.coming == setting {
-				quoted = setting
-			}
-		case l.coming == usual && quoted == setting:
-			l.coming = setting // one more word of a setting in quotes
+			inSetting = l.coming == setting
+		case l.coming == l.usual && inSetting:
+			l.coming = setting
 		}
 		s.value(l.next(word.text), word)
 		if name, value, named := cutName(word); named && (value.text == "" || isScheme(value.text)) {
 			l.coming = kindOf(name)
-		} else if isScheme(word.text) && before.text != "" && strings.HasSuffix(before.text, ":") {
+		} else if isScheme(word.text) && strings.HasSuffix(before.text, ":") {
 			l.coming = secret
 		}
 		before = word
@@ -174,17 +164,14 @@ func (s *scan) words(k kind, p part) {
 // nextWord splits off the delimiters at the start of a text, and the word after them.
 func nextWord(p part) (between, word, rest part) {
 	start := len(p.text) - len(strings.TrimLeft(p.text, delimiters))
-	end := len(p.text)
-	if i := strings.IndexAny(p.text[start:], delimiters); i >= 0 {
-		end = start + i
-	}
-	return p.slice(0, start), p.slice(start, end), p.from(end)
+	word, rest = p.from(start).cutAny(delimiters)
+	return p.slice(0, start), word, rest
 }
 
 // isLabel reports whether a word is a name, as "type:" is in "auth: type: none".
 func isLabel(word string) bool {
 	name, ends := strings.CutSuffix(word, ":")
-	return ends && isPlain(name)
+	return ends && isPlainWords(name)
 }
 
 // isName reports, from what follows a word, whether a value is given for it.

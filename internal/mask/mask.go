@@ -19,7 +19,7 @@ const Stars = "***"
 // Verdict tells how likely a text is to be a credential.
 type Verdict uint8
 
-// The verdicts. A manifest may hold the first two, and a diff shows only the first.
+// Each verdict is stricter than the one before. A manifest may hold the first two, and a diff shows only the first.
 const (
 	Harmless Verdict = iota
 	Unknown          // nothing speaks for it or against it, as with a lone word
@@ -69,13 +69,16 @@ func isBare(text string) bool {
 }
 
 func judge(k kind, text string) Judgement {
-	s := &scan{}
-	s.text(k, text)
+	s, whole := &scan{}, part{text: text}
+	s.issuedTokens(whole)
+	whole = s.withoutReferences(whole)
+	s.logins(k, whole)
+	s.value(k, whole)
 	slices.SortFunc(s.doubts, func(a, b doubt) int { return a.start - b.start })
 	return Judgement{text, s.doubts}
 }
 
-// Verdict is the gravest on any part.
+// Verdict is the strictest on any part.
 func (j Judgement) Verdict() Verdict {
 	verdict := Harmless
 	for _, d := range j.doubts {
@@ -87,7 +90,7 @@ func (j Judgement) Verdict() Verdict {
 // IsCredential reports whether the text must stay out of a manifest.
 func (j Judgement) IsCredential() bool { return j.Verdict() >= Likely }
 
-// Parts returns the parts that have this verdict or a graver one.
+// Parts returns the parts that have this verdict or a stricter one.
 func (j Judgement) Parts(least Verdict) []string {
 	var parts []string
 	for _, d := range j.doubts {
@@ -98,7 +101,7 @@ func (j Judgement) Parts(least Verdict) []string {
 	return parts
 }
 
-// Hide returns the text without the parts that have this verdict or a graver one.
+// Hide returns the text without the parts that have this verdict or a stricter one.
 // What follows a credential goes too, since nothing tells where a password ends.
 func (j Judgement) Hide(least Verdict) string {
 	var b strings.Builder

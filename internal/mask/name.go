@@ -35,33 +35,33 @@ var (
 	isSecretWord   = set(`pat credential credentials cred creds nsec`)
 	// isTopicWord tells the words that name a credential only at the end of a name: AUTH_TENANT is none.
 	isTopicWord    = set(`auth authorization cookie cookies bearer jwt sig signature sas otp totp`)
-	isDoubtfulWord = set(`secrets tokens keys session sessionid sid code license licence seed salt pepper login oauth
-		authentication private hmac`)
+	isDoubtfulWord = set(`secrets tokens keys session sessionid sid code license licence seed salt pepper
+		login oauth authentication private hmac`)
 
 	// The word before "key" tells a key that opens something from one that is public, or only a label.
-	isSecretKey = set(`api access private secret master encryption signing license licence admin auth app account`)
+	isSecretKey = set(`api access private secret master encryption signing license licence admin auth app
+		account`)
 	isPublicKey = set(`public publishable site idempotency`)
 	isLabelKey  = set(`project space team issue cache partition sort routing object row hash`)
 
 	// isDescription tells the only words that take back a secret word before them, as in TOKEN_FILE.
-	isDescription = set(`file files path paths dir dirs directory url uri endpoint host port sock socket env var variable
-		mode type kind method provider scheme scope scopes name names prefix format encoding algorithm strategy policy
-		enabled disabled required timeout ttl limit size length count budget interval expiry ms seconds
-		vault field fields location`)
-	isOtherDescription = set(`id ids arn address audience issuer fingerprint command cmd header stdin hasher`)
+	isDescription = set(`file files path paths dir dirs directory url uri endpoint host port sock socket env
+		var variable mode type kind method provider scheme scope scopes name names prefix format encoding algorithm
+		strategy policy enabled disabled required timeout ttl limit size length count budget interval expiry ms
+		seconds vault field fields location stdin hasher id ids arn address audience issuer fingerprint command cmd`)
 	// isVagueDescription tells those that may as well say whose secret it is.
 	isVagueDescription = set(`source store storage cache manager region project rotation`)
-	isSettingWord      = set(`root home cwd hosts hostname server domain domains origin origins region source store storage email retries
-		level log logging environment vars profile model version branch tag tags label labels transport protocol
-		driver backend engine flow metadata schema table collection index namespace
-		context reason event matcher builtin decision connector include exclude tool tools toolset toolsets feature features
-		category categories service services browser device theme locale language lang timezone tz accept agent
-		repo repository package from with python platform network image target output stage role realm warehouse dataset
-		sslmode style editor shell title caps permissions`)
-	isIdentifierWord = set(`id ids uuid guid sha hash digest checksum fingerprint thumbprint commit rev revision ref tenant
-		project projects org orgs organization subscription workspace workspaces accounts address arn authority
-		issuer zone audience channel channels sheet spreadsheet page document drive base board contract team teams cluster
-		bucket folder extension`)
+	isSettingWord      = set(`root home cwd hosts hostname server domain domains origin origins region source
+		store storage email retries level log logging environment vars profile model version branch tag tags label
+		labels transport protocol driver backend engine flow metadata schema table collection index namespace
+		context reason event matcher builtin decision connector include exclude tool tools toolset toolsets feature
+		features category categories service services browser device theme locale language lang timezone tz accept
+		agent repo repository package from with python platform network image target output stage role realm
+		warehouse dataset sslmode style editor shell title caps permissions`)
+	isIdentifierWord = set(`id ids uuid guid sha hash digest checksum fingerprint thumbprint commit rev revision
+		ref tenant project projects org orgs organization subscription workspace workspaces accounts address arn
+		authority issuer zone audience channel channels sheet spreadsheet page document drive base board contract
+		team teams cluster bucket folder extension`)
 	isProgramWord    = set(`command cmd executable program`)
 	isAccountWord    = set(`user users username login account`)
 	isConnectionWord = set(`oracle conn connect connection db database dsn`)
@@ -83,12 +83,12 @@ func kindOf(name string) kind {
 	}
 	last, before := words[len(words)-1], wordBefore(words, len(words)-1)
 	switch k := secretKind(words); {
-	case k.isSecret() && isSwitchVerb(words[0]) && strings.HasPrefix(name, "-"): // --no-auth takes no value
-		return doubtful
-	case k.isSecret() && isSwitchVerb(words[0]):
-		return maybeSecret
-	case k.isSecret():
+	case k.isSecret() && !isSwitchVerb(words[0]):
 		return k
+	case k.isSecret() && strings.HasPrefix(name, "-"): // --no-auth takes no value
+		return doubtful
+	case k.isSecret():
+		return maybeSecret
 	case last == "key" && isPublicKey(before):
 		return identifier
 	case last == "key" && isLabelKey(before):
@@ -119,7 +119,7 @@ func kindOf(name string) kind {
 func secretKind(words []string) kind {
 	strictest := unnamed
 	for i, word := range slices.Backward(words) {
-		if isDescription(word) || isOtherDescription(word) {
+		if isDescription(word) || word == "header" {
 			break
 		}
 		before, isLast := wordBefore(words, i), i == len(words)-1
@@ -184,6 +184,6 @@ func nameWords(name string) []string {
 // Sensitive reports whether any word of a name has to do with credentials.
 func Sensitive(name string) bool {
 	return slices.ContainsFunc(nameWords(name), func(word string) bool {
-		return isCredentialWord(word) || isDoubtfulWord(word) || word == "header" || word == "headers"
+		return isCredentialWord(word) || isDoubtfulWord(word) || strings.HasPrefix(word, "header")
 	})
 }

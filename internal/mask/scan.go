@@ -6,18 +6,8 @@ import (
 	"strings"
 )
 
-// gap takes the place of each byte of a reference, so that offsets stay true.
-const gap = "\x00"
-
 var (
-	// reference matches what stands for other text. Its groups are a variable's name and its default.
-	reference = lazy(`(?:\$\{(?:\w+:)?|\{(?:env|var|secret|dir):)(\w[\w.-]*)(?::-([^}]*))?\}|\{(?:x|file):[\w./~-]*\}|\{\{[\w. ]+\}\}` +
-		`|\$(?:env:\w+|[A-Z]+(?:_[A-Z][A-Z0-9]*|_\d)+|HOME|PWD|PATH|USER|TOKEN|PASSWORD)\b|%[A-Z]{3}[A-Z_]*%|\$\(\([^A-Za-z]*\)\)|\(-not \$\?\)` +
-		`|<[A-Za-z _-]+>`)
-	// pin matches a hash that stands for a version.
-	pin             = lazy(`(?:@sha\d+:|[@#]|/(?:commit|tree|blob|archive)/)[0-9a-f]{20,}\b|/nix/store/\w+`)
 	userAndPassword = lazy(`^[\w.@\\\x00-]+[:%]`)
-
 	// pointer matches what tells where a credential is: an address, a command or a container's option.
 	pointer = lazy(`^([A-Za-z][\w+.:-]*://|\$\(.*\)$|arn:aws)|^[\w=-]+,(target|env|src|type)=`)
 	keyFile = lazy(`\.(json|ya?ml|toml|env|ini|txt|pem|key|crt|p8|p12|pfx)$|^id_[a-z]+\d*$`)
@@ -42,22 +32,24 @@ func (p part) trim(cutset string) part {
 	return p.slice(0, len(strings.TrimRight(p.text, cutset)))
 }
 
+// cutAny splits a part before the first of some marks.
+func (p part) cutAny(marks string) (before, rest part) {
+	i := strings.IndexAny(p.text, marks)
+	if i < 0 {
+		i = len(p.text)
+	}
+	return p.slice(0, i), p.from(i)
+}
+
 func (s *scan) doubt(p part, verdict Verdict) {
-	if p = p.trim(gap); p.text != "" && verdict != Harmless {
+	p = p.trim(gap)
+	if p.text != "" && verdict != Harmless {
 		s.doubts = append(s.doubts, doubt{p.at, p.at + len(p.text), verdict})
 	}
 }
 
-func (s *scan) text(k kind, text string) {
-	whole := part{text: text}
-	s.tokens(whole)
-	whole = s.withoutReferences(whole)
-	s.logins(k, whole)
-	s.value(k, whole)
-}
-
-// tokens finds those of well-known services, wherever they stand.
-func (s *scan) tokens(p part) {
+// issuedTokens finds those of well-known services, wherever they stand.
+func (s *scan) issuedTokens(p part) {
 	holds := func(start string) bool { return strings.Contains(p.text, start) }
 	if len(p.text) < 20 || !slices.ContainsFunc(issuedStarts, holds) {
 		return
@@ -67,45 +59,6 @@ func (s *scan) tokens(p part) {
 			s.doubt(token, Certain)
 		}
 	}
-}
-
-// withoutReferences leaves only their defaults, which it also judges by their variables' names.
-func (s *scan) withoutReferences(p part) part {
-	if !strings.ContainsAny(p.text, "${%<") {
-		return p
-	}
-	text := []byte(p.text)
-	for _, m := range reference().FindAllStringSubmatchIndex(p.text, -1) {
-		found := p.text[m[0]:m[1]]
-		if !isReference(p.text, m[0], m[1]) {
-			continue
-		}
-		if strings.HasPrefix(found, "$env:") && strings.HasPrefix(strings.TrimSpace(p.text[m[1]:]), "=") {
-			found = "$env:" // PowerShell sets the variable here, so its name counts
-		}
-		copy(text[m[0]:], strings.Repeat(gap, len(found)))
-		if m[4] >= 0 {
-			fallback := p.slice(m[4], m[5])
-			copy(text[m[4]:], fallback.text)
-			if kindOf(p.text[m[2]:m[3]]).isSecret() && !isSwitch(fallback.text) {
-				s.doubt(fallback, max(verdictOn(doubtful, fallback.text), Unknown))
-			}
-		}
-	}
-	return part{string(text), p.at}
-}
-
-// isReference doubts the spellings that a password may have too. Outside a shell's
-// line, $NAME and %NAME% count only if the name means something or starts a path.
-func isReference(text string, start, end int) bool {
-	switch found := text[start:end]; {
-	case found[0] == '<':
-		return isSample(found)
-	case isUpper(found[1]):
-		first, _, isLine := strings.Cut(text, " ")
-		return isLine && !strings.Contains(first, "=") || kindOf(found) != unnamed || strings.HasPrefix(text[end:], `\`)
-	}
-	return true
 }
 
 // value judges a text that may have several words.
@@ -144,17 +97,16 @@ func (s *scan) secret(k kind, p part) {
 
 // mayBeSetting reports whether a value under a credential's name may be a file or a mode instead.
 func mayBeSetting(k kind, text string) bool {
-	if k == password {
-		return isRooted(text) && isPlain(text)
-	}
-	if isRooted(text) || keyFile().MatchString(text) || len(text) <= 6 && quantity().MatchString(text) {
-		return true
-	}
+	isClass := strings.HasSuffix(text, "Credential")
 	isMode := func(word string) bool { return len(word) > 3 && isSwitch(word) }
 	switch {
-	case !isPlain(text):
+	case k == password:
+		return isRooted(text) && isPlainWords(text)
+	case isRooted(text), keyFile().MatchString(text), len(text) <= 6 && quantity().MatchString(text):
+		return true
+	case !isPlainWords(text):
 		return false
-	case isCommonWord(text), strings.HasSuffix(text, "Credential"), slices.ContainsFunc(strings.Split(text, "-"), isMode):
+	case isCommonWord(text), slices.ContainsFunc(strings.Split(text, "-"), isMode), isClass:
 		return true
 	case strings.Contains(text, "/"):
 		return text == strings.ToLower(text)
@@ -170,17 +122,18 @@ func (s *scan) word(k kind, p part) {
 	}
 	p = withoutPins(p)
 	name, value, named := cutName(p)
+	isNumbers := func() bool { return quantity().MatchString(strings.Trim(p.text, gap+":")) }
 	switch {
 	case k == attached:
 		s.value(password, p.from(len("-p")))
-	case k == portOrPassword && !quantity().MatchString(strings.Trim(p.text, gap+":")):
+	case k == portOrPassword && !isNumbers():
 		s.value(password, p)
-	case k == account && userAndPassword().MatchString(p.text) && !strings.HasPrefix(p.text, "arn:aws") && !quantity().MatchString(strings.Trim(p.text, gap+":")):
+	case strings.HasPrefix(p.text, "arn:aws"):
+		s.doubt(p, min(verdictOn(setting, p.text), Unknown))
+	case k == account && userAndPassword().MatchString(p.text) && !isNumbers():
 		user, rest := p.cutAny(":%")
 		s.doubt(user, verdictOn(account, user.text))
 		s.value(password, rest.from(1))
-	case strings.HasPrefix(p.text, "arn:aws"):
-		s.doubt(p, min(verdictOn(setting, p.text), Unknown))
 	case named && k == ownPair:
 		s.value(unnamed, value)
 	case named:
@@ -203,14 +156,6 @@ func (s *scan) path(p part) {
 	}
 }
 
-// withoutPins leaves of each pinned hash only the mark before it.
-func withoutPins(p part) part {
-	if len(p.text) >= 20 && strings.ContainsAny(p.text, "@#/") && noise(p.text) > 0 {
-		p.text = pin().ReplaceAllStringFunc(p.text, func(hash string) string { return hash[:1] + strings.Repeat(gap, len(hash)-1) })
-	}
-	return p
-}
-
 // cutName splits NAME=VALUE and NAME:VALUE, and tells them from base64 and from C:\path.
 func cutName(p part) (name string, value part, ok bool) {
 	i := strings.IndexAny(p.text, "=:")
@@ -219,12 +164,12 @@ func cutName(p part) (name string, value part, ok bool) {
 	}
 	name, value = p.text[:i], p.from(i+1)
 	isDrive := i == 1 && p.text[i] == ':' && isPath(p.text)
-	isPadding := p.text[i] == '=' && strings.Trim(value.text, "=") == "" && !isPlain(name)
+	isPadding := p.text[i] == '=' && strings.Trim(value.text, "=") == "" && !isPlainWords(name)
 	if last := name[strings.LastIndexAny(name, `/\`)+1:]; last != name {
 		// It is a path or an image, unless it ends as /password:VALUE does.
-		return name, value, kindOf(last).isSecret() && (value.text == "" || !speaksForItself(value.text))
+		return name, value, kindOf(last).isSecret() && (value.text == "" || !isHarmlessAlone(value.text))
 	}
-	return name, value, !isDrive && !isPadding && !isDigit(name[0]) && !strings.Contains(name, "@") && isReadable(name)
+	return name, value, !isDrive && !isPadding && !isDigit(name[0]) && !strings.Contains(name, "@") && isWords(name)
 }
 
 // verdictOn judges a value that has no parts.
@@ -233,18 +178,17 @@ func verdictOn(k kind, text string) Verdict {
 	switch {
 	case len(literal) <= 2 && strings.TrimFunc(literal, isMark) == "":
 		return Harmless
-	case speaksForItself(literal), k.trustsWords() && isReadable(literal) && !isLikePassword(literal):
+	case isHarmlessAlone(literal), k.trustsWords() && isWords(literal) && !isLikePassword(literal):
 		if mayBeGenerated(literal) {
 			return Unknown
 		}
 		return Harmless
 	case hidesCredential(literal):
 		return Likely
-	case (k == identifier || k == account) && mayBeID(literal), k == connection && hexID().MatchString(literal):
+	case (k == identifier || k == account) && mayBeID(literal), k == connection && hexID().MatchString(literal),
+		isPath(text), isSample(literal):
 		return Unknown
-	case isPath(text), isSample(literal):
-		return Unknown
-	case k == doubtful && len(literal) >= 8 && !isPlain(literal), isGenerated(literal), isLikePassword(literal):
+	case k == doubtful && len(literal) >= 8 && !isPlainWords(literal), isGenerated(literal), isLikePassword(literal):
 		return Likely
 	}
 	return Unknown

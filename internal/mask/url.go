@@ -40,16 +40,17 @@ func (s *scan) logins(k kind, p part) {
 	}
 	for _, form := range forms {
 		for _, m := range form().FindAllStringSubmatchIndex(p.text, -1) {
-			user, password, host := p.text[m[2]:m[3]], p.slice(m[4], m[5]), p.text[m[6]:m[7]]
+			user, pass, host := p.text[m[2]:m[3]], p.slice(m[4], m[5]), p.text[m[6]:m[7]]
+			isPackage := isRegistry(user) || version().MatchString(host) && strings.Count(host, ".") < 3 ||
+				host == "sha256" || strings.HasPrefix(host, "sha256:")
+			isPort := afterPort().MatchString(pass.text) &&
+				(strings.Contains(user, ".") || isLoopback(user) || strings.Contains(pass.text, "="))
 			switch {
-			case strings.HasPrefix(password.text, "//"), isRegistry(user), version().MatchString(host) && strings.Count(host, ".") < 3:
-			case host == "sha256" || strings.HasPrefix(host, "sha256:"):
-			case strings.ContainsAny(user, ".") && afterPort().MatchString(password.text):
-			case afterPort().MatchString(password.text) && (isLoopback(user) || strings.Contains(password.text, "=")):
-			case isSample(password.text), isStockPassword(password.text) && isLoopback(host):
-				s.doubt(password, Unknown)
+			case isPackage, isPort, strings.HasPrefix(pass.text, "//"):
+			case isSample(pass.text), isStockPassword(pass.text) && isLoopback(host):
+				s.doubt(pass, Unknown)
 			default:
-				s.doubt(password, Certain)
+				s.doubt(pass, Certain)
 			}
 		}
 	}
@@ -63,13 +64,13 @@ func (s *scan) url(k kind, p part) {
 
 	authority, rest := p.cutAny("/?#")
 	if at := strings.LastIndexByte(authority.text, '@'); at >= 0 {
-		user, password := authority.slice(0, at).cutAny(":")
+		user, pass := authority.slice(0, at).cutAny(":")
 		userKind := setting
-		if takesToken(scheme) && password.text == "" {
+		if takesToken(scheme) && pass.text == "" {
 			userKind = doubtful
 		}
 		s.doubt(user, verdictOn(userKind, user.text))
-		s.doubt(password.trim(":"), Unknown)
+		s.doubt(pass.trim(":"), Unknown)
 		authority = authority.from(at + 1)
 	}
 	s.doubt(authority, min(verdictOn(setting, authority.text), Unknown))
@@ -100,21 +101,14 @@ func (s *scan) urlPath(k kind, path part) {
 
 func segmentKind(k kind, before, segment string) kind {
 	named := kindOf(before)
-	isNoun := named < webhook && len(before) > 2 && isPlain(before) && !isCommonWord(before) && !strings.Contains(before, "hook")
+	// An id follows a plural, as in /agents/ID, and one in hex follows any noun.
+	isNoun := len(before) > 2 && isPlainWords(before) && !isCommonWord(before) && !strings.Contains(before, "hook")
+	isID := named < webhook && isNoun && (strings.HasSuffix(before, "s") || hexID().MatchString(segment))
 	switch {
-	case k == identifier, named == identifier, isNoun && (strings.HasSuffix(before, "s") || hexID().MatchString(segment)):
+	case k == identifier, named == identifier, isID:
 		return identifier
 	case named.isSecret() && !isSwitch(segment) && len(segment) > 3:
 		return doubtful
 	}
 	return setting
-}
-
-// cutAny splits a part before the first of some marks.
-func (p part) cutAny(marks string) (before, rest part) {
-	i := strings.IndexAny(p.text, marks)
-	if i < 0 {
-		i = len(p.text)
-	}
-	return p.slice(0, i), p.from(i)
 }
