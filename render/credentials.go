@@ -37,7 +37,7 @@ func (r *Reading) CredentialsBeyond(declared *schema.Server) []Place {
 	return places
 }
 
-// MarkHarmless respells those texts for a manifest, as ${harmless:TEXT}. After
+// MarkHarmless rewrites those texts for a manifest, as ${harmless:TEXT}. After
 // that the server is fit only for [ref.Text.String].
 func (r *Reading) MarkHarmless(declared *schema.Server) {
 	for _, c := range r.credentials() {
@@ -53,7 +53,8 @@ func (r *Reading) MarkHarmless(declared *schema.Server) {
 			// A mark ends at a brace. Its "$" is a part of its own, or it would be escaped.
 			for piece := range strings.SplitAfterSeq(p.Value, "}") {
 				inside := strings.TrimSuffix(piece, "}")
-				marked = append(marked, ref.Part{Value: "$"}, ref.Part{Value: "{harmless:" + inside + "}" + piece[len(inside):]})
+				mark := "{harmless:" + inside + "}" + piece[len(inside):]
+				marked = append(marked, ref.Part{Value: "$"}, ref.Part{Value: mark})
 			}
 		}
 		*c.text = marked
@@ -79,7 +80,8 @@ func (r *Reading) credentials() []credential {
 			found = append(found, credential{Place{field, name}, text})
 		}
 	}
-	for i, judgement := range mask.JudgeWords("command", ManifestWords(append([]ref.Text{s.Command}, s.Args...))) {
+	line := ManifestWords(append([]ref.Text{s.Command}, s.Args...))
+	for i, judgement := range mask.JudgeWords("command", line) {
 		switch {
 		case !judgement.IsCredential():
 		case i == 0:
@@ -109,7 +111,7 @@ func (r *Reading) credentials() []credential {
 	return found
 }
 
-// ManifestWords spells a command line as a manifest does.
+// ManifestWords writes a command line as a manifest does.
 func ManifestWords(texts []ref.Text) []string {
 	words := make([]string, len(texts))
 	for i, text := range texts {

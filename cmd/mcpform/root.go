@@ -29,8 +29,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("mcpform {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentFlags().StringArrayVarP(&a.files, "file", "f", nil, "the manifest: a file or a folder at `PATH`; repeat to unify several")
-	root.PersistentFlags().StringArrayVarP(&a.tags, "tag", "t", nil, "set a field marked @tag(key), as `key=value`")
+	flags := root.PersistentFlags()
+	flags.StringArrayVarP(&a.files, "file", "f", nil, "the manifest: a file or a folder at `PATH`; repeat to unify several")
+	flags.StringArrayVarP(&a.tags, "tag", "t", nil, "set a field marked @tag(key), as `key=value`")
 
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -40,7 +41,8 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	group("Write a manifest", a.initCommand(), a.importCommand(), a.validateCommand(), a.fmtCommand(), a.schemaCommand())
-	group("Change hosts' files", a.planCommand(), a.applyCommand(), a.checkCommand(), a.destroyCommand(), a.historyCommand(), a.rollbackCommand())
+	group("Change hosts' files", a.planCommand(), a.applyCommand(), a.checkCommand(), a.destroyCommand(),
+		a.historyCommand(), a.rollbackCommand())
 	group("Inspect", a.hostsCommand(), a.renderCommand(), a.doctorCommand(), a.telemetryCommand())
 	group("Credentials", a.secretsCommand(), a.loginCommand(), a.logoutCommand())
 	group(calledByHosts, a.serveCommand(), a.hookCommand(), a.mcpCommand())

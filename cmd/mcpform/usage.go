@@ -1,9 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -75,11 +75,11 @@ func flagError(cmd *cobra.Command, err error) error {
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	help := seeHelp(cmd)
-	switch name, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); {
-	case name == "--dry-run" && cmd.Name() == "apply":
-		help = `"mcpform plan" is the dry run`
-	case unknown:
-		help = suggest.Hint(name, names, help)
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		help = suggest.Hint("--"+unknown.GetSpecifiedName(), names, help)
+		if unknown.GetSpecifiedName() == "dry-run" && cmd.Name() == "apply" {
+			help = `"mcpform plan" is the dry run`
+		}
 	}
 	return fmt.Errorf("%w; %s", err, help)
 }

@@ -17,22 +17,22 @@ type stretch struct{ old, now, length int }
 func (d *Document) Anchors() []Anchor {
 	kept := []stretch{{length: MaxSize}}
 	for _, pass := range d.undo {
-		kept = spare(kept, pass)
+		kept = untouched(kept, pass)
 	}
 	var anchors []Anchor
-	bom, lineBreak := len(d.data)-len(d.src), []byte("\n")
+	lineBreak := []byte("\n")
 	for _, s := range kept {
 		text := d.src[s.now:min(len(d.src), s.now+s.length)]
 		middle := lineStart(text, len(text)/2)
 		if min(bytes.Count(text[:middle], lineBreak), bytes.Count(text[middle:], lineBreak)) > anchorMargin {
-			anchors = append(anchors, Anchor{Old: bom + s.old + middle, New: bom + s.now + middle})
+			anchors = append(anchors, Anchor{Old: d.bom + s.old + middle, New: d.bom + s.now + middle})
 		}
 	}
 	return anchors
 }
 
-// spare returns the parts of kept that one pass did not touch, but for those too short to hold an anchor.
-func spare(kept []stretch, pass []removal) []stretch {
+// untouched returns the parts of kept that one pass did not touch, but for those too short to hold an anchor.
+func untouched(kept []stretch, pass []removal) []stretch {
 	var left []stretch
 	// from is where the last change ended in the text before the pass, and shift how far the rest has moved.
 	from, shift := 0, 0

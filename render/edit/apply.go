@@ -34,11 +34,13 @@ func (d *Document) Apply(ops []Op, scaffold Scaffold) (*Document, Scaffold, erro
 	}
 	next, built := d, scaffold.marks()
 	for _, b := range batches {
-		if next, err = next.applyBatch(b, built); err != nil {
+		next, err = next.applyBatch(b, built)
+		if err != nil {
 			return nil, "", d.firstFault(batches, err)
 		}
 	}
-	if next, err = next.dismantle(batches, built); err != nil {
+	next, err = next.dismantle(batches, built)
+	if err != nil {
 		return nil, "", err
 	}
 	if err := verify(d, next, batches); err != nil {
@@ -77,7 +79,8 @@ func group(format Format, ops []Op) ([]*batch, error) {
 		}
 		at := slices.IndexFunc(batches, func(b *batch) bool { return slices.Equal(b.Path, op.Container.Path) })
 		if at < 0 {
-			at, batches = len(batches), append(batches, &batch{op.Container, make([]Op, 0, len(ops)), make(map[string]int, len(ops))})
+			at = len(batches)
+			batches = append(batches, &batch{op.Container, make([]Op, 0, len(ops)), make(map[string]int, len(ops))})
 		}
 		b := batches[at]
 		if i, ok := b.index[op.Name]; ok {
@@ -99,7 +102,7 @@ func (op Op) check(format Format) error {
 	case nameOf != nil && (op.Name == "" || nameOf(op.Value) != op.Name):
 		return errWrongName
 	}
-	return op.Value.writable(format, len(op.Container.Path)+1)
+	return op.Value.checkWritable(format, len(op.Container.Path)+1)
 }
 
 func (d *Document) applyBatch(b *batch, built marks) (*Document, error) {
@@ -148,12 +151,10 @@ func (d *Document) applyBatch(b *batch, built marks) (*Document, error) {
 	})
 }
 
-const mergeKey = "a YAML merge key (<<)"
-
 // changeAt carries out c on the node at path, after inner, and keeps the record
-// of how that node is spelt when empty.
+// of how that node is written when empty.
 func (d *Document) changeAt(path []string, c *change, built marks, inner func(*editor) error) (*Document, error) {
-	key, empty := mark{was, pathID(path)}, len(c.node.children()) == 0
+	key, empty := mark{markWas, pathID(path)}, len(c.node.children()) == 0
 	if blank, ok := built[key]; ok && !empty && c.empties() {
 		// The record may not fit a file that has been edited since, so try it first.
 		trial := *c
@@ -200,13 +201,15 @@ func (d *Document) create(c Container, entries []item, built marks) (*Document, 
 		if err != nil {
 			return nil, err
 		}
-		if len(trail) == 1 || built.requires(f.Key) {
-			built[mark{required, pathID([]string{f.Key, c.Path[0]})}] = ""
+		missing := len(trail) == 1
+		if missing || built.requires(f.Key) {
+			built[mark{markNeeds, pathID([]string{f.Key, c.Path[0]})}] = ""
 		}
-		if len(trail) == 1 {
-			if d, err = d.addAt(nil, &change{kind: Object, add: []item{{Field: f}}}, built); err != nil {
-				return nil, err
-			}
+		if missing {
+			d, err = d.addAt(nil, &change{kind: Object, add: []item{{Field: f}}}, built)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return d.addAt(c.Path, &change{kind: c.kind(), add: entries}, built)
@@ -219,14 +222,14 @@ func (d *Document) addAt(path []string, c *change, built marks) (*Document, erro
 		return nil, err
 	}
 	for ; len(path) >= len(trail); path = path[:len(path)-1] {
-		built[mark{made, pathID(path)}] = ""
+		built[mark{markMade, pathID(path)}] = ""
 		outer := c.collect()
 		outer.Key = path[len(path)-1]
 		c = &change{kind: Object, add: []item{outer}}
 	}
 	c.node = trail[len(path)].val
 	if c.node.kind == Absent {
-		built[mark{made, ""}] = ""
+		built[mark{markMade, ""}] = ""
 	}
 	return d.changeAt(path, c, built, nil)
 }

@@ -1,3 +1,5 @@
+// Package edit changes named entries in JSON, JSONC, TOML and YAML documents by
+// splicing bytes, so that everything else in the file stays as it was.
 package edit
 
 import (
@@ -5,6 +7,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+)
+
+// Format is a document's syntax.
+type Format string
+
+// The formats.
+const (
+	JSON  Format = "json"
+	JSONC Format = "jsonc" // JSON with comments and trailing commas
+	TOML  Format = "toml"
+	YAML  Format = "yaml"
 )
 
 // The limits on a document.
@@ -24,6 +37,7 @@ type Document struct {
 	syntax syntax
 	data   []byte
 	src    []byte // data without its byte order mark; nodes hold offsets into it
+	bom    int    // the length of that mark
 	root   *node
 
 	// passes leads back through every edit that made the document, and undo through its last Apply.
@@ -50,7 +64,9 @@ type syntax interface {
 // Parse reads a document, which keeps data: do not change it afterwards. Data
 // that is empty, blank or only comments is an empty document.
 func Parse(format Format, data []byte) (*Document, error) {
-	d := &Document{format: format, data: data, src: bytes.TrimPrefix(data, []byte(byteOrderMark))}
+	d := &Document{format: format, data: data, listings: map[string]*listing{}, orders: map[*node]*order{}}
+	d.src = bytes.TrimPrefix(data, []byte(byteOrderMark))
+	d.bom = len(data) - len(d.src)
 	switch format {
 	case JSON, JSONC:
 		d.syntax = &jsonSyntax{strict: format == JSON}
@@ -64,13 +80,15 @@ func Parse(format Format, data []byte) (*Document, error) {
 	if len(data) > MaxSize {
 		return nil, errorAt(nil, 0, "the file is larger than the limit of %d MB", MaxSize>>20)
 	}
-	if head := string(data[:min(2, len(data))]); head == "\xff\xfe" || head == "\xfe\xff" || strings.Contains(head, "\x00") {
+	head := string(data[:min(2, len(data))])
+	if head == "\xff\xfe" || head == "\xfe\xff" || strings.Contains(head, "\x00") {
 		return nil, errorAt(nil, 0, "the file is UTF-16 or binary; save it as UTF-8")
 	}
-	var err error
-	if d.root, err = d.syntax.parse(d.src); err != nil {
+	root, err := d.syntax.parse(d.src)
+	if err != nil {
 		return nil, explainConflict(d.src, err)
 	}
+	d.root = root
 	return d, nil
 }
 
@@ -142,7 +160,7 @@ func (d *Document) Get(path ...string) (Value, error) {
 		return Value{}, err
 	}
 	n := trail[len(path)].val
-	if err := d.affordable(n, MaxDepth); err != nil {
+	if err := d.checkCount(n, MaxDepth); err != nil {
 		return Value{}, err
 	}
 	return n.value(), nil
@@ -156,7 +174,7 @@ func (d *Document) follow(path []string) ([]*member, error) {
 		if err := d.expect(n, Object, path[:i]); err != nil {
 			return nil, err
 		}
-		if err := d.affordable(n, 1); err != nil {
+		if err := d.checkCount(n, 1); err != nil {
 			return nil, err
 		}
 		var found *member
@@ -212,7 +230,7 @@ func (d *Document) list(c Container) (*listing, error) {
 	if err := d.expect(l.node, c.kind(), c.Path); err != nil {
 		return nil, err
 	}
-	if err := d.affordable(l.node, MaxDepth); err != nil {
+	if err := d.checkCount(l.node, MaxDepth); err != nil {
 		return nil, err
 	}
 	l.byName = make(map[string][]*member, len(l.node.children()))
@@ -220,9 +238,6 @@ func (d *Document) list(c Container) (*listing, error) {
 		if name := c.name(m); name != "" || c.NameOf == nil {
 			l.byName[name] = append(l.byName[name], m)
 		}
-	}
-	if d.listings == nil {
-		d.listings = map[string]*listing{}
 	}
 	d.listings[id] = l
 	return l, nil

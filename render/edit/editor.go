@@ -42,7 +42,7 @@ type change struct {
 	before  *member // where add goes; nil for the end
 	entries bool    // the members are entries, not fields
 
-	// blank is how node was spelt while it was empty. The backend sets it when
+	// blank is how node was written while it was empty. The syntax sets it when
 	// it fills an empty node, and writes it back when it empties one.
 	blank *string
 }
@@ -101,7 +101,7 @@ func (e *editor) commit(c *change) error {
 		return h.refuse(e.src)
 	}
 	for _, m := range c.remove {
-		if h := m.val.sharing(); h != nil {
+		if h := m.val.firstShared(); h != nil {
 			return h.refuse(e.src)
 		}
 	}
@@ -153,28 +153,27 @@ func (e *editor) result() (text []byte, passes [][]removal) {
 	for _, s := range e.splices {
 		size += len(s.text)
 	}
-	bom := len(e.data) - len(e.src)
 	out := bytes.NewBuffer(make([]byte, 0, size))
-	out.Write(e.data[:bom])
+	out.Write(e.data[:e.bom])
 	pos, removed := 0, make([]removal, len(e.splices))
 	for i, s := range e.splices {
 		start, end := max(pos, s.start), max(pos, s.end)
 		out.Write(e.src[pos:start])
-		from := out.Len() - bom
+		from := out.Len() - e.bom
 		out.WriteString(s.text)
 		removed[i] = removal{From: from, To: from + len(s.text), Text: e.src[start:max(start, end)]}
 		pos = end
 	}
 	passes = append(passes, removed)
 	out.Write(e.src[pos:])
-	body := bom
+	body := e.bom
 	for range e.leadingBreaks {
 		body = breakAfter(out.Bytes(), body)
 	}
-	if body > bom {
-		passes = append(passes, []removal{{Text: bytes.Clone(out.Bytes()[bom:body])}})
+	if body > e.bom {
+		passes = append(passes, []removal{{Text: bytes.Clone(out.Bytes()[e.bom:body])}})
 	}
-	return slices.Delete(out.Bytes(), bom, body), passes
+	return slices.Delete(out.Bytes(), e.bom, body), passes
 }
 
 // cutLines removes whole lines, and one blank line beside them if they are spaced.

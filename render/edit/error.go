@@ -24,9 +24,9 @@ func errorAt(src []byte, pos int, format string, args ...any) *Error {
 	}
 }
 
-// within moves a fault that a parser found after the end of the text, as in a file
+// clamp moves a fault that a parser found after the end of the text, as in a file
 // that is cut short, to where the text ends.
-func (e *Error) within(src []byte) *Error {
+func (e *Error) clamp(src []byte) *Error {
 	if end := errorAt(src, skipBack(src, len(src), whitespace), "%s", e.Msg); end.Line < e.Line {
 		return end
 	}
@@ -47,7 +47,8 @@ func explainConflict(src []byte, err error) error {
 	pos := 0
 	for line := range bytes.Lines(src) {
 		if bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>")) {
-			return errorAt(src, pos, "the file holds a merge conflict marker; resolve the conflict first, taking either side for the entries that mcpform manages")
+			return errorAt(src, pos, "the file holds a merge conflict marker; resolve the conflict first, "+
+				"taking either side for the entries that mcpform manages")
 		}
 		pos += len(line)
 	}

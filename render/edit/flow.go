@@ -12,7 +12,7 @@ type flowStyle struct {
 	trailing bool   // the file's habit is a comma after the last member
 	space    string // after a comma within a line
 	pad      string // inside the brackets of what stays on one line
-	// write spells a member. It may use several lines only if it has its own.
+	// write writes a member. It may use several lines only if it has its own.
 	write func(it item, indent string, ownLine bool) string
 }
 
@@ -38,12 +38,15 @@ func (e *editor) changeFlow(c *change, style flowStyle) {
 	slots := c.node.holder().slots
 	gone := map[*member]bool{}
 	for _, m := range c.remove {
-		for _, s := range m.written() {
+		for _, s := range m.ownSlots() {
 			gone[s] = true
 		}
 	}
-	if len(gone) == len(slots) && len(c.add) == 0 && c.blank != nil && e.restoreBlank(c) {
-		return
+	if len(gone) == len(slots) && len(c.add) == 0 && c.blank != nil {
+		done := e.restoreBlank(c)
+		if done {
+			return
+		}
 	}
 	var last *member // of those that stay
 	for i := 0; i < len(slots); i++ {
@@ -52,7 +55,7 @@ func (e *editor) changeFlow(c *change, style flowStyle) {
 			continue
 		}
 		first := i
-		for i+1 < len(slots) && gone[slots[i+1]] && len(bytes.Trim(e.src[slots[i].end:slots[i+1].start], ", \t")) == 0 {
+		for i+1 < len(slots) && gone[slots[i+1]] && skip(e.src, slots[i].end, blanks+",") >= slots[i+1].start {
 			i++
 		}
 		e.cutFlow(c.node, first, i, last)
@@ -75,7 +78,7 @@ func (e *editor) changeFlow(c *change, style flowStyle) {
 	}
 }
 
-// restoreBlank respells brackets that lose their last member. It reports
+// restoreBlank rewrites brackets that lose their last member. It reports
 // whether that took the members along.
 func (e *editor) restoreBlank(c *change) bool {
 	n, loose := c.node, e.looseComments(c.node)

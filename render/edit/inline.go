@@ -2,14 +2,14 @@ package edit
 
 import "slices"
 
-// inlineStyle is how a format spells a value on one line.
+// inlineStyle is how a format writes a value on one line.
 type inlineStyle struct {
 	space  string // after a comma, and inside braces
 	key    func(out []byte, key string) []byte
 	assign string // between a key and its value
 }
 
-func (s *inlineStyle) append(out []byte, v *Value) []byte {
+func (s *inlineStyle) appendInline(out []byte, v *Value) []byte {
 	separate := func(i int) {
 		if i > 0 {
 			out = append(append(out, ','), s.space...)
@@ -24,7 +24,7 @@ func (s *inlineStyle) append(out []byte, v *Value) []byte {
 		out = append(out, '[')
 		for i := range v.Items {
 			separate(i)
-			out = s.append(out, &v.Items[i])
+			out = s.appendInline(out, &v.Items[i])
 		}
 		return append(out, ']')
 	case Object:
@@ -43,11 +43,11 @@ func (s *inlineStyle) append(out []byte, v *Value) []byte {
 }
 
 func (s *inlineStyle) appendField(out []byte, f *Field) []byte {
-	return s.append(append(s.key(out, f.Key), s.assign...), &f.Value)
+	return s.appendInline(append(s.key(out, f.Key), s.assign...), &f.Value)
 }
 
-// nested reports whether v holds a list or an object.
-func nested(v *Value) bool {
+// isNested reports whether v holds a list or an object.
+func isNested(v *Value) bool {
 	return slices.ContainsFunc(v.Items, Value.collection) ||
 		slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Value.collection() })
 }

@@ -10,8 +10,9 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 )
 
-// jsonSyntax reads JSON and JSONC. A library validates the text; no tree is built
-// for the parts that nobody asks about, which may be most of a large file.
+// jsonSyntax reads JSON and JSONC. It builds no tree for the parts that nobody asks
+// about, which may be most of a large file. Validating is then most of the work, and
+// segmentio does that in a fraction of the time of encoding/json (see BenchmarkHugeJSON).
 type jsonSyntax struct {
 	strict bool
 	style  *jsonStyle
@@ -35,8 +36,7 @@ func (j *jsonSyntax) parse(src []byte) (*node, error) {
 		if err := countJSONValues(src, root, 1); err != nil {
 			return nil, err
 		}
-		root.members = readJSONMembersTo(src, root, ends)
-		root.slots, root.unread = root.members, nil
+		root.readJSONMembers(ends)
 	}
 	return root, nil
 }
@@ -99,25 +99,20 @@ func strictError(src, plain []byte) error {
 		return errorAt(src, 0, "invalid JSON")
 	}
 	const advice = "is not allowed in this file: the host cannot read it either; remove it"
-	pos := max(0, int(fault.Offset)-1)
+	pos, msg := max(0, int(fault.Offset)-1), fault.Error()
 	before := skipBack(plain, pos, whitespace) - 1
 	switch c := at(src, pos); {
-	case strings.Contains(fault.Error(), "string literal"), strings.Contains(fault.Error(), "end of JSON"):
+	case strings.Contains(msg, "string literal"), strings.Contains(msg, "end of JSON"):
 	case commentEnd(src, pos) > pos:
 		return errorAt(src, pos, "a comment %s", advice)
 	case (c == '}' || c == ']') && at(src, before) == ',':
 		return errorAt(src, before, "a trailing comma %s", advice)
 	}
-	return errorAt(src, pos, "%s", jsonMessage(fault.Error())).within(src)
-}
-
-// jsonMessage takes the file's own text out of a parser's message.
-func jsonMessage(msg string) string {
-	if rest, ok := strings.CutPrefix(msg, "invalid character '"); ok {
+	if rest, quotesFile := strings.CutPrefix(msg, "invalid character '"); quotesFile {
 		_, where, _ := strings.Cut(rest, "' ")
 		msg = "unexpected character " + where
 	}
-	return "invalid JSON: " + msg
+	return errorAt(src, pos, "invalid JSON: %s", msg).clamp(src)
 }
 
 // scanJSON passes over the list or object at pos. It returns the ends of the
@@ -132,11 +127,13 @@ func scanJSON(src []byte, pos int) (ends []int, deep int) {
 		case '/':
 			pos = max(pos, commentEnd(src, pos)-1)
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return nil, pos
 			}
 		case '}', ']':
-			if depth--; depth <= 1 {
+			depth--
+			if depth <= 1 {
 				ends = append(ends, pos+1)
 			}
 			if depth <= 0 {
@@ -145,20 +142,6 @@ func scanJSON(src []byte, pos int) (ends []int, deep int) {
 		}
 	}
 	return ends, 0
-}
-
-// stringEnd returns the position past the double-quoted string at pos.
-func stringEnd(src []byte, pos int) int {
-	for {
-		i := bytes.IndexByte(src[pos+1:], '"')
-		if i < 0 {
-			return len(src)
-		}
-		pos += 1 + i
-		if src[pos-1] != '\\' || (pos-skipBack(src, pos, `\`))%2 == 0 {
-			return pos + 1
-		}
-	}
 }
 
 // readJSON reads the valid value at pos. A list or object ends at ends[0].
@@ -204,7 +187,8 @@ func readJSONValue(src []byte, pos int, v *Value) int {
 		v.Kind, v.Text, pos = readJSONScalar(src, pos)
 		return pos
 	}
-	if v.Kind = List; src[pos] == '{' {
+	v.Kind = List
+	if src[pos] == '{' {
 		v.Kind = Object
 	}
 	fields := make([]Field, 0, 8)
@@ -213,9 +197,7 @@ func readJSONValue(src []byte, pos int, v *Value) int {
 		if v.Kind == Object {
 			f.Key, _, pos = readJSONKey(src, pos)
 		}
-		if pos = skipTrivia(src, readJSONValue(src, pos, &f.Value)); src[pos] == ',' {
-			pos = skipTrivia(src, pos+1)
-		}
+		pos = skipComma(src, readJSONValue(src, pos, &f.Value))
 		fields = append(fields, f)
 	}
 	v.fill(fields)
@@ -232,13 +214,18 @@ func unquoteJSON(raw []byte) string {
 	return string(raw[1 : len(raw)-1])
 }
 
-func readJSONMembers(src []byte, n *node) []*member {
-	ends, _ := scanJSON(src, n.start)
-	return readJSONMembersTo(src, n, ends)
+// skipComma goes from the end of a value to the next member or the closing bracket.
+func skipComma(src []byte, pos int) int {
+	pos = skipTrivia(src, pos)
+	if src[pos] == ',' {
+		return skipTrivia(src, pos+1)
+	}
+	return pos
 }
 
-func readJSONMembersTo(src []byte, n *node, ends []int) []*member {
-	members := make([]*member, 0, 4)
+// readJSONMembers reads one level of an unread list or object. Ends are from [scanJSON].
+func (n *node) readJSONMembers(ends []int) {
+	src, members := n.unread, make([]*member, 0, 4)
 	for pos := skipTrivia(src, n.start+1); pos < n.end-1; {
 		m := &member{start: pos, keyEnd: pos}
 		if n.kind == Object {
@@ -251,7 +238,7 @@ func readJSONMembersTo(src []byte, n *node, ends []int) []*member {
 		pos = m.closeFlow(src, n, skipTrivia)
 		members = append(members, m)
 	}
-	return members
+	n.members, n.slots, n.unread = members, members, nil
 }
 
 // cursor is one member of a valid list or object. At index -1 it is before the first.
@@ -274,11 +261,6 @@ func (c *cursor) advance(src []byte) {
 		ends, _ = scanJSON(src, pos)
 		ends = ends[len(ends)-1:]
 	}
-	if c.val == nil {
-		c.val = &node{}
-	}
 	*c.val = readJSON(src, pos, ends)
-	if c.next = skipTrivia(src, c.val.end); src[c.next] == ',' {
-		c.next = skipTrivia(src, c.next+1)
-	}
+	c.next = skipComma(src, c.val.end)
 }

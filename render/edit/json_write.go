@@ -83,11 +83,11 @@ func (s jsonStyle) value(v Value, depth int, indent string, expand bool) string 
 	return string(s.appendValue(nil, &v, depth, indent, expand))
 }
 
-// appendValue spells v. Lists of scalars, and objects of one scalar inside an
+// appendValue writes v. Lists of scalars, and objects of one scalar inside an
 // entry, stay on one line.
 func (s *jsonStyle) appendValue(out []byte, v *Value, depth int, indent string, expand bool) []byte {
-	if !expand || v.size() == 0 || !nested(v) && (v.Kind == List || depth <= 0 && v.size() == 1) {
-		return s.append(out, v)
+	if !expand || v.size() == 0 || !isNested(v) && (v.Kind == List || depth <= 0 && v.size() == 1) {
+		return s.appendInline(out, v)
 	}
 	brackets, inner := "{}", indent+s.unit
 	if v.Kind == List {
@@ -95,10 +95,12 @@ func (s *jsonStyle) appendValue(out []byte, v *Value, depth int, indent string, 
 	}
 	out = append(out, brackets[0])
 	for i := range v.size() {
-		if out = append(append(out, '\n'), inner...); v.Kind == List {
+		out = append(append(out, '\n'), inner...)
+		if v.Kind == List {
 			out = s.appendValue(out, &v.Items[i], depth-1, inner, true)
 		} else {
-			out = s.appendValue(append(s.key(out, v.Fields[i].Key), s.assign...), &v.Fields[i].Value, depth-1, inner, true)
+			out = append(s.key(out, v.Fields[i].Key), s.assign...)
+			out = s.appendValue(out, &v.Fields[i].Value, depth-1, inner, true)
 		}
 		if s.trailing || i+1 < v.size() {
 			out = append(out, ',')

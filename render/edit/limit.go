@@ -6,12 +6,13 @@ import "strings"
 // bound what reading it costs. Values are counted first, by their punctuation.
 
 func tooMany(src []byte, pos int) *Error {
-	return errorAt(src, pos, "this is past the limit of %d values that are read from one file; move the bulky data elsewhere", MaxValues)
+	return errorAt(src, pos, "this is past the limit of %d values that are read from one file; "+
+		"move the bulky data elsewhere", MaxValues)
 }
 
-// affordable refuses a JSON list or object that holds too many values down to that depth.
+// checkCount refuses a JSON list or object that holds too many values down to that depth.
 // The other formats are read whole, so they have been counted by then.
-func (d *Document) affordable(n *node, depth int) error {
+func (d *Document) checkCount(n *node, depth int) error {
 	if d.format == TOML || d.format == YAML || depth == 1 && n.unread == nil {
 		return nil
 	}

@@ -70,8 +70,8 @@ func (n *node) collection() bool { return n.kind == List || n.kind == Object }
 
 func (n *node) children() []*member {
 	if n.unread != nil {
-		n.members = readJSONMembers(n.unread, n)
-		n.slots, n.unread = n.members, nil
+		ends, _ := scanJSON(n.unread, n.start)
+		n.readJSONMembers(ends)
 	}
 	return n.members
 }
@@ -93,8 +93,8 @@ func (n *node) header() *member {
 	return n.spread.header
 }
 
-// written returns the slots that write m.
-func (m *member) written() []*member {
+// ownSlots returns the slots that write m.
+func (m *member) ownSlots() []*member {
 	if m.parts != nil {
 		return m.parts
 	}
@@ -139,8 +139,8 @@ func (v *Value) fill(members []Field) {
 
 func (n *node) means(v Value) bool { return n.value().Equal(v) }
 
-// sharing returns the first anchor, alias or merge key in n.
-func (n *node) sharing() *hazard {
+// firstShared returns the first anchor, alias or merge key in n.
+func (n *node) firstShared() *hazard {
 	if n.hazard != nil && n.hazard.shared {
 		return n.hazard
 	}
@@ -148,7 +148,7 @@ func (n *node) sharing() *hazard {
 		if s.val == nil {
 			continue
 		}
-		if h := s.val.sharing(); h != nil {
+		if h := s.val.firstShared(); h != nil {
 			return h
 		}
 	}

@@ -23,7 +23,7 @@ func (e *editor) alter(c *change, m *member, to item) error {
 		c.remove, c.add = append(c.remove, m), append(c.add, to)
 		return nil
 	}
-	if h := n.sharing(); h != nil {
+	if h := n.firstShared(); h != nil {
 		return h.refuse(e.src)
 	}
 	e.syntax.replace(e, c.node, m, to)

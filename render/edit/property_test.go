@@ -11,14 +11,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcpform/mcpform/render/edit"
+	"github.com/mcpform/mcpform/test/seedtest"
 )
 
 func TestMain(m *testing.M) {
-	// Defaults only: the command line is parsed afterwards.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "rapid.checks": "300"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
+	seedtest.Fix()
+	// This is only a default: the command line is parsed afterwards.
+	if err := flag.Set("rapid.checks", "300"); err != nil {
+		panic(err)
 	}
 	os.Exit(m.Run())
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -46,7 +47,9 @@ func (d *Document) restoreText(before *Document, batches []*batch) *Document {
 	for _, move := range []bool{true, false} {
 		next, err := d.edit(func(e *editor) error {
 			for _, o := range orders {
-				if !move || !e.putBack(o, revivals[o]) {
+				if move {
+					e.putBack(o, revivals[o])
+				} else {
 					e.overwrite(revivals[o])
 				}
 			}
@@ -86,10 +89,7 @@ func (e *editor) overwrite(revivals []revival) {
 			texts[i] = p.Text
 		}
 		if len(r.runs) == 1 && len(texts) > 1 {
-			lineEnd := e.onlyLineEnd()
-			if lineEnd == "" {
-				lineEnd = "\n"
-			}
+			lineEnd := cmp.Or(e.onlyLineEnd(), "\n")
 			texts = [][]byte{bytes.Join(texts, []byte(lineEnd+lineEnd))}
 		}
 		if len(r.runs) != len(texts) {
@@ -108,9 +108,9 @@ type gap struct {
 	runs [][]*member // what restored entries now have in it
 }
 
-// putBack rewrites the gaps in which the entries stood. It does nothing, and
-// returns false, if one of those gaps is gone or its comments have changed.
-func (e *editor) putBack(o *order, revivals []revival) bool {
+// putBack rewrites the gaps in which the entries stood. If one of those gaps
+// is gone or its comments have changed, it overwrites the entries where they stand.
+func (e *editor) putBack(o *order, revivals []revival) {
 	runs, after, lasts := map[*member][]*member{}, map[string]piece{}, map[string]bool{}
 	var pieces []piece
 	for _, r := range revivals {
@@ -134,25 +134,26 @@ func (e *editor) putBack(o *order, revivals []revival) bool {
 		}
 		text, fits := e.refill(gaps[first.Prev], chain)
 		if !fits {
-			return false
+			e.overwrite(revivals)
+			return
 		}
 		splices, placed = append(splices, splice{gaps[first.Prev].span, text}), placed+len(chain)
 		delete(gaps, first.Prev)
 	}
 	if placed != len(pieces) {
-		return false
+		e.overwrite(revivals)
+		return
 	}
 	e.splices = append(e.splices, splices...)
-	strays := &change{node: o.node, kind: o.node.kind}
+	leftover := &change{node: o.node, kind: o.node.kind}
 	for _, g := range gaps {
 		for _, run := range g.runs {
-			strays.remove = append(strays.remove, &member{parts: run})
+			leftover.remove = append(leftover.remove, &member{parts: run})
 		}
 	}
-	if len(strays.remove) > 0 {
-		e.queue(strays)
+	if len(leftover.remove) > 0 {
+		e.queue(leftover)
 	}
-	return true
 }
 
 // gaps returns the gaps around runs, by the id of the slot before each.
@@ -178,7 +179,8 @@ func (e *editor) refill(g *gap, chain []piece) (string, bool) {
 		return "", false
 	}
 	indent, wasOwnLine := ownIndent(last.After, len(last.After))
-	if now, ownLine := ownIndent(e.src, g.end); g.next != "" && ownLine && wasOwnLine && now != indent && bytes.Contains(last.After, []byte("\n")) {
+	now, ownLine := ownIndent(e.src, g.end)
+	if g.next != "" && ownLine && wasOwnLine && now != indent && bytes.Contains(last.After, []byte("\n")) {
 		return "", false // the neighbour has been reindented
 	}
 	var old []byte
@@ -200,10 +202,11 @@ func (e *editor) refill(g *gap, chain []piece) (string, bool) {
 // containsAll reports whether text holds the given parts of src, in order.
 func containsAll(text, src []byte, parts []span) bool {
 	for _, part := range parts {
-		var found bool
-		if _, text, found = bytes.Cut(text, bytes.TrimRight(src[part.start:part.end], whitespace)); !found {
+		_, rest, found := bytes.Cut(text, bytes.TrimRight(src[part.start:part.end], whitespace))
+		if !found {
 			return false
 		}
+		text = rest
 	}
 	return true
 }

@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
-// Scaffold records what had to be added to a file, or respelt, to hold entries,
+// Scaffold records what had to be added to a file, or rewritten, to hold entries,
 // so that removing them gives back the original bytes. It is opaque ASCII
 // without whitespace; "" is none. Parts that make no sense are ignored, and the
-// rest only ever removes or respells what is empty on the path of an op's
+// rest only ever removes or rewrites what is empty on the path of an op's
 // container, or a key that the container requires.
 type Scaffold string
 
 // The kinds of mark. These words are stored.
 const (
-	made     = "made"  // the list or object at the path was missing
-	was      = "was"   // it was empty or null, in the spelling that the mark holds
-	required = "needs" // the path is a top-level key that was added, then the one it serves
+	markMade  = "made"  // the list or object at the path was missing
+	markWas   = "was"   // it was empty or null, in the spelling that the mark holds
+	markNeeds = "needs" // the path is a top-level key that was added, then the one it serves
 )
 
 type mark struct{ kind, path string }
@@ -40,14 +40,15 @@ func (s Scaffold) marks() marks {
 		kind, _, _ := strings.Cut(head, "/")
 		blank, err := url.QueryUnescape(escaped)
 		printable := !strings.ContainsFunc(head, func(r rune) bool { return r <= ' ' || r > '~' })
-		if err == nil && printable && (kind == was && isBlank(blank) || (kind == made || kind == required) && blank == "") {
+		known := kind == markWas && isBlank(blank) || (kind == markMade || kind == markNeeds) && blank == ""
+		if err == nil && printable && known {
 			built[mark{kind, head[len(kind):]}] = blank
 		}
 	}
 	return built
 }
 
-// isBlank reports whether text spells nothing but an empty value.
+// isBlank reports whether text writes nothing but an empty value.
 func isBlank(text string) bool {
 	text = strings.Trim(text, whitespace)
 	if len(text) > 1 && strings.Trim(text[1:len(text)-1], whitespace) == "" {
@@ -79,24 +80,26 @@ func (built marks) under(key string, kinds ...string) bool {
 	return false
 }
 
-func (built marks) requires(key string) bool { return built.under(key, required) }
+func (built marks) requires(key string) bool { return built.under(key, markNeeds) }
 
 // dismantle removes the scaffolding that has become empty, from the inside out.
 func (d *Document) dismantle(batches []*batch, built marks) (*Document, error) {
 	var err error
 	for _, b := range batches {
 		for depth := len(b.Path); depth > 0; depth-- {
-			if d, err = d.dismantleAt(b.Path[:depth], built); err != nil {
+			d, err = d.dismantleAt(b.Path[:depth], built)
+			if err != nil {
 				return nil, err
 			}
 		}
 	}
 	for _, b := range batches {
-		if len(b.Path) == 0 || built.under(b.Path[0], made, was) {
+		if len(b.Path) == 0 || built.under(b.Path[0], markMade, markWas) {
 			continue
 		}
 		for _, f := range b.Requires {
-			if d, err = d.dropRequired(f, b.Path[0], built); err != nil {
+			d, err = d.dropRequired(f, b.Path[0], built)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -117,9 +120,9 @@ func (d *Document) dismantleAt(path []string, built marks) (*Document, error) {
 		return d, nil
 	}
 	id := pathID(path)
-	_, ours := built[mark{made, id}]
-	delete(built, mark{made, id})
-	delete(built, mark{was, id})
+	_, ours := built[mark{markMade, id}]
+	delete(built, mark{markMade, id})
+	delete(built, mark{markWas, id})
 	switch {
 	case !ours || !exists || m.val.kind == Absent || m.val.spread != nil && m.val.spread.header == nil:
 		return d, nil
@@ -147,7 +150,7 @@ func (d *Document) removeLast(path []string, trail []*member, built marks) (*Doc
 }
 
 func (d *Document) dropRequired(f Field, serves string, built marks) (*Document, error) {
-	key := mark{required, pathID([]string{f.Key, serves})}
+	key := mark{markNeeds, pathID([]string{f.Key, serves})}
 	if _, ours := built[key]; !ours {
 		return d, nil
 	}

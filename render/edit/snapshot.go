@@ -2,8 +2,6 @@ package edit
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"strconv"
 )
 
@@ -98,9 +96,6 @@ func (d *Document) order(n *node) *order {
 	for i, s := range n.slots {
 		o.index[s] = i
 	}
-	if d.orders == nil {
-		d.orders = map[*node]*order{}
-	}
 	d.orders[n] = o
 	return o
 }
@@ -108,7 +103,7 @@ func (d *Document) order(n *node) *order {
 // runs splits the slots that write m into stretches with nothing else between.
 func (o *order) runs(m *member) [][]*member {
 	var runs [][]*member
-	slots, start := m.written(), 0
+	slots, start := m.ownSlots(), 0
 	for i, s := range slots {
 		if i+1 == len(slots) || o.index[slots[i+1]] != o.index[s]+1 {
 			runs, start = append(runs, slots[start:i+1]), i+1
@@ -141,7 +136,7 @@ func (o *order) id(i int) string {
 		items, seen := map[*node]string{nil: ""}, map[string]int{}
 		for _, s := range o.node.slots {
 			if _, ok := items[s.within]; !ok {
-				items[s.within] = digest(string(compactJSON.append(nil, new(s.within.value()))))
+				items[s.within] = digest(string(compactJSON.appendInline(nil, new(s.within.value()))))
 			}
 			name := items[s.within] + s.key
 			o.ids = append(o.ids, digest(name+"#"+strconv.Itoa(seen[name])))
@@ -151,7 +146,4 @@ func (o *order) id(i int) string {
 	return o.ids[i]
 }
 
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:6])
-}
+func digest(s string) string { return hash([]byte(s))[:12] }

@@ -120,12 +120,11 @@ func skipTrivia(src []byte, pos int) int {
 
 // skipHashes is skipTrivia for TOML and YAML, where a value may start with a slash.
 func skipHashes(src []byte, pos int) int {
-	for {
-		if pos = skip(src, pos, whitespace); at(src, pos) != '#' {
-			return pos
-		}
-		pos = lineEnd(src, pos)
+	pos = skip(src, pos, whitespace)
+	for at(src, pos) == '#' {
+		pos = skip(src, lineEnd(src, pos), whitespace)
 	}
+	return pos
 }
 
 // comments lists the comments in a range that holds no key or scalar.
@@ -163,4 +162,23 @@ func appendQuoted(out []byte, s string) []byte {
 		}
 	}
 	return append(out, '"')
+}
+
+// separates reports whether pos is whitespace or the end of src.
+func separates(src []byte, pos int) bool {
+	return pos >= len(src) || strings.IndexByte(whitespace, src[pos]) >= 0
+}
+
+// stringEnd returns the position past the double-quoted string at pos.
+func stringEnd(src []byte, pos int) int {
+	for {
+		i := bytes.IndexByte(src[pos+1:], '"')
+		if i < 0 {
+			return len(src)
+		}
+		pos += 1 + i
+		if src[pos-1] != '\\' || (pos-skipBack(src, pos, `\`))%2 == 0 {
+			return pos + 1
+		}
+	}
 }

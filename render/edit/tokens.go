@@ -21,11 +21,10 @@ type Token struct {
 // Tokens returns, in order, every scalar value and comment that overlaps the
 // byte range from up to to. Keys are not tokens.
 func (d *Document) Tokens(from, to int) []Token {
-	bom := len(d.data) - len(d.src)
-	found := d.tokens(from-bom, to-bom)
+	found := d.tokens(from-d.bom, to-d.bom)
 	for i := range found {
-		found[i].Start += bom
-		found[i].End += bom
+		found[i].Start += d.bom
+		found[i].End += d.bom
 	}
 	return found
 }
@@ -122,7 +121,7 @@ func (w *tokenWalk) inside(n *node, path []string) {
 func (w *tokenWalk) stream(n *node, path []string) {
 	c := w.bookmarks.members[n.start]
 	if c.of == nil || c.start > w.start {
-		c = cursor{of: n, index: -1, start: n.start, next: skipTrivia(w.src, n.start+1)}
+		c = cursor{of: n, val: &node{}, index: -1, start: n.start, next: skipTrivia(w.src, n.start+1)}
 	}
 	for ; ; c.advance(w.src) {
 		if w.overlaps(c.start, c.next) {
@@ -158,9 +157,9 @@ func (d *Document) Extent(c Container, name string) (start, end int) {
 	if err != nil || len(l.byName[name]) != 1 {
 		return 0, 0
 	}
-	slots, bom := l.byName[name][0].written(), len(d.data)-len(d.src)
+	slots := l.byName[name][0].ownSlots()
 	if len(slots) == 0 {
 		return 0, 0
 	}
-	return bom + slots[0].start, bom + slots[len(slots)-1].end
+	return d.bom + slots[0].start, d.bom + slots[len(slots)-1].end
 }

@@ -2,8 +2,6 @@ package edit
 
 import (
 	"errors"
-	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +51,8 @@ func (tomlSyntax) parse(src []byte) (*node, error) {
 		}
 		if r.nameWeight > maxNameWeight {
 			last := root.slots[len(root.slots)-1]
-			return nil, errorAt(src, last.start, "the full names of the keys come to more than the limit of %d MB", maxNameWeight>>20)
+			const fault = "the full names of the keys come to more than the limit of %d MB"
+			return nil, errorAt(src, last.start, fault, maxNameWeight>>20)
 		}
 	}
 	fault, ok := errors.AsType[*unstable.ParserError](p.Error())
@@ -66,7 +65,8 @@ func (tomlSyntax) parse(src []byte) (*node, error) {
 		return nil, tooDeep(src, pos)
 	}
 	msg, _, _ := strings.Cut(fault.Message, " U+")
-	return nil, errorAt(src, pos, "invalid TOML: %s", strings.TrimSuffix(strings.TrimSuffix(msg, ":"), " but got")).within(src)
+	msg = strings.TrimSuffix(strings.TrimSuffix(msg, ":"), " but got")
+	return nil, errorAt(src, pos, "invalid TOML: %s", msg).clamp(src)
 }
 
 func tomlKeys(expr *unstable.Node) (keys []string, where span) {
@@ -97,7 +97,8 @@ func (r *tomlReader) attach(parent *node, key string, slot *member, val *node, l
 
 func (r *tomlReader) header(expr *unstable.Node) error {
 	keys, where := tomlKeys(expr)
-	slot := &member{start: skip(r.src, lineStart(r.src, where.start), blanks), keyEnd: where.end, end: lineEnd(r.src, where.end)}
+	start := skip(r.src, lineStart(r.src, where.start), blanks)
+	slot := &member{start: start, keyEnd: where.end, end: lineEnd(r.src, where.end)}
 	r.section, r.path = nil, nil
 	t := r.root
 	for i, key := range keys {
@@ -108,12 +109,14 @@ func (r *tomlReader) header(expr *unstable.Node) error {
 		appends := last && expr.Kind == unstable.ArrayTable
 		m := r.byKey[tomlKey{t, key}]
 		if m == nil {
-			if m = r.attach(t, key, slot, nil, table); appends {
+			m = r.attach(t, key, slot, nil, table)
+			if appends {
 				m.val.kind = List
 			}
 		}
 		t = m.val
-		if t.layout != table || last && (appends != (t.kind == List) || t.spread.header != nil || t.spread.lastKey != nil) {
+		isDefined := t.layout == table && (t.spread.header != nil || t.spread.lastKey != nil)
+		if t.layout != table || last && (isDefined || appends != (t.kind == List)) {
 			return duplicate(r.src, key, m, slot)
 		}
 		r.section, r.path = append(r.section, m), append(r.path, key)
@@ -121,8 +124,9 @@ func (r *tomlReader) header(expr *unstable.Node) error {
 			r.attach(t, "", slot, nil, table).val.spread.keys = t.spread.keys
 		}
 		if t.kind == List {
-			r.section, r.path = append(r.section, t.members[len(t.members)-1]), append(r.path, strconv.Itoa(len(t.members)-1))
-			t = t.members[len(t.members)-1].val
+			item := len(t.members) - 1
+			r.section, r.path = append(r.section, t.members[item]), append(r.path, strconv.Itoa(item))
+			t = t.members[item].val
 		}
 	}
 	t.spread.header, slot.path = slot, r.path
@@ -191,7 +195,8 @@ func (r *tomlReader) keyValue(t *node, expr *unstable.Node, depth int) (*member,
 		case m == nil:
 			m = r.attach(t, key, slot, nil, l)
 		}
-		if chain[i], t = m, m.val; !last {
+		chain[i], t = m, m.val
+		if !last {
 			t.spread.lastKey, t.spread.prefix = slot, keys[:i+1]
 		}
 	}
@@ -252,16 +257,4 @@ func (r *tomlReader) scalar(expr *unstable.Node, pos int) (*node, error) {
 		return nil, errorAt(r.src, pos, "invalid TOML: malformed or out-of-range number, date or time")
 	}
 	return n, nil
-}
-
-// readNumber turns a TOML or YAML number into JSON's spelling, if it has one.
-func (n *node) readNumber() {
-	text := strings.TrimPrefix(strings.ReplaceAll(n.text, "_", ""), "+")
-	if isJSONNumber(text) {
-		n.kind, n.text = Number, text
-	} else if i, ok := new(big.Int).SetString(text, 0); ok {
-		n.kind, n.text = Number, i.String()
-	} else if f, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
-		n.kind, n.text = Number, Num(f).Text
-	}
 }

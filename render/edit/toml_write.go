@@ -1,7 +1,7 @@
 package edit
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -15,7 +15,7 @@ func (tomlSyntax) patchable(e *editor, n *node, want Value) bool {
 	case n.layout == flow:
 		return e.flowPatchable(n, want)
 	case n.kind == List:
-		return tableList(want)
+		return isTableList(want)
 	}
 	// Without a header, a table exists only through its members.
 	return want.size() > 0 || n.spread.header != nil
@@ -62,11 +62,7 @@ func (e *editor) addToTable(t *node, add []item) {
 			pairs = append(pairs, it.Field)
 		}
 	}
-	anchor := s.lastKey
-	if anchor == nil {
-		anchor = s.header
-	}
-	switch {
+	switch anchor := cmp.Or(s.lastKey, s.header); {
 	case len(pairs) == 0:
 	case anchor != nil:
 		indent, _ := ownIndent(e.src, anchor.start)
@@ -113,14 +109,12 @@ func (e *editor) tomlHabits(t *node) tomlStyle {
 	}
 	if s := t.members[len(t.members)-1].val.spread; s != nil && s.header != nil {
 		w.header, _ = ownIndent(e.src, s.header.start)
-		if w.key = w.header; s.lastKey != nil {
-			w.key, _ = ownIndent(e.src, s.lastKey.start)
-		}
+		w.key, _ = ownIndent(e.src, cmp.Or(s.lastKey, s.header).start)
 	}
 	return w
 }
 
-func tableList(v Value) bool {
+func isTableList(v Value) bool {
 	return len(v.Items) > 0 && !slices.ContainsFunc(v.Items, func(it Value) bool { return it.Kind != Object })
 }
 
@@ -129,7 +123,7 @@ func ownSection(v Value, depth int) bool {
 	if depth <= 0 {
 		return len(v.Fields) > 1 && len(tomlValue(v)) > inlineWidth
 	}
-	return v.Kind == Object || depth > 1 && tableList(v)
+	return v.Kind == Object || depth > 1 && isTableList(v)
 }
 
 func (w tomlStyle) sections(keys []string, v Value, depth int, listItem bool) []string {
@@ -177,14 +171,14 @@ func appendTOMLPair(out []byte, prefix []string, f *Field) []byte {
 
 var inlineTOML = &inlineStyle{space: " ", key: appendTOMLKey, assign: " = "}
 
-func tomlValue(v Value) string { return string(inlineTOML.append(nil, &v)) }
+func tomlValue(v Value) string { return string(inlineTOML.appendInline(nil, &v)) }
 
 func tomlName(keys []string) string {
 	var name []byte
 	for _, key := range keys {
 		name = appendTOMLKey(append(name, '.'), key)
 	}
-	return string(bytes.TrimPrefix(name, []byte(".")))
+	return strings.TrimPrefix(string(name), ".")
 }
 
 func appendTOMLKey(out []byte, key string) []byte {

@@ -2,7 +2,7 @@ package edit
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"slices"
 )
 
@@ -28,27 +28,25 @@ func (d *Document) Undo() *Undo {
 	if d.undo == nil {
 		return nil
 	}
-	return &Undo{Of: d.hash(), Passes: d.undo}
+	return &Undo{Of: hash(d.data), Passes: d.undo}
 }
 
-func (d *Document) hash() string {
-	sum := sha256.Sum256(d.data)
-	return hex.EncodeToString(sum[:])
-}
+func hash(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // undone returns the text that an op's Undo gives. It is nil unless that text
 // fits, and means just what the batches ask for.
 func (d *Document) undone(ops []Op, batches []*batch) *Document {
 	i := slices.IndexFunc(ops, func(op Op) bool { return op.Restore != nil && op.Restore.Undo != nil })
-	if i < 0 || ops[i].Restore.Undo.Of != d.hash() {
+	if i < 0 || ops[i].Restore.Undo.Of != hash(d.data) {
 		return nil
 	}
 	old := d
 	for _, pass := range slices.Backward(ops[i].Restore.Undo.Passes) {
-		var err error
-		if old, err = old.edit(func(e *editor) error { return e.reinsert(pass) }); err != nil {
+		earlier, err := old.edit(func(e *editor) error { return e.reinsert(pass) })
+		if err != nil {
 			return nil
 		}
+		old = earlier
 	}
 	if verify(d, old, batches) != nil {
 		return nil

@@ -133,9 +133,7 @@ func equal(v, w *Value) bool {
 }
 
 func (v Value) sorted() []Field {
-	fields := slices.Clone(v.Fields)
-	slices.SortFunc(fields, func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
-	return fields
+	return slices.SortedFunc(slices.Values(v.Fields), func(a, b Field) int { return strings.Compare(a.Key, b.Key) })
 }
 
 func (v Value) collection() bool { return v.Kind == List || v.Kind == Object }

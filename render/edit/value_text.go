@@ -4,6 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -18,10 +22,10 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	if v.IsZero() {
 		return []byte("null"), nil
 	}
-	if err := v.writable(JSON, 0); err != nil {
+	if err := v.checkWritable(JSON, 0); err != nil {
 		return nil, err
 	}
-	return compactJSON.append(nil, &v), nil
+	return compactJSON.appendInline(nil, &v), nil
 }
 
 // UnmarshalJSON reads a value, keeping the order of keys and the spelling of numbers.
@@ -37,8 +41,8 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 // IsZero reports whether v is Absent.
 func (v Value) IsZero() bool { return v.Kind == Absent }
 
-// writable checks that format can spell v, which lies inside depth lists and objects.
-func (v Value) writable(format Format, depth int) error {
+// checkWritable checks that format can spell v, which lies inside depth lists and objects.
+func (v Value) checkWritable(format Format, depth int) error {
 	switch {
 	case v.Kind == Absent || v.Kind > Object:
 		return errors.New("it holds an absent value")
@@ -52,7 +56,7 @@ func (v Value) writable(format Format, depth int) error {
 		return fmt.Errorf("it is nested deeper than the limit of %d levels", MaxDepth)
 	}
 	for _, it := range v.Items {
-		if err := it.writable(format, depth+1); err != nil {
+		if err := it.checkWritable(format, depth+1); err != nil {
 			return err
 		}
 	}
@@ -60,7 +64,7 @@ func (v Value) writable(format Format, depth int) error {
 		if !utf8.ValidString(f.Key) {
 			return errNotUTF8
 		}
-		if err := f.Value.writable(format, depth+1); err != nil {
+		if err := f.Value.checkWritable(format, depth+1); err != nil {
 			return err
 		}
 	}
@@ -68,6 +72,17 @@ func (v Value) writable(format Format, depth int) error {
 }
 
 func isJSONNumber(text string) bool {
-	digit := func(c byte) bool { return c >= '0' && c <= '9' }
-	return text != "" && (text[0] == '-' || digit(text[0])) && digit(text[len(text)-1]) && json.Valid([]byte(text))
+	return strings.Trim(text, digits+"+-.eE") == "" && json.Valid([]byte(text))
+}
+
+// readNumber turns a TOML or YAML number into JSON's spelling, if it has one.
+func (n *node) readNumber() {
+	text := strings.TrimPrefix(strings.ReplaceAll(n.text, "_", ""), "+")
+	if isJSONNumber(text) {
+		n.kind, n.text = Number, text
+	} else if i, ok := new(big.Int).SetString(text, 0); ok {
+		n.kind, n.text = Number, i.String()
+	} else if f, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(f, 0) && !math.IsNaN(f) {
+		n.kind, n.text = Number, Num(f).Text
+	}
 }

@@ -15,16 +15,13 @@ type scope struct {
 // verify confirms that after holds what the batches ask for, and otherwise means
 // the same as before.
 func verify(before, after *Document, batches []*batch) error {
-	root := &scope{}
+	root := &scope{below: map[string]*scope{}}
 	for _, b := range batches {
 		root.required = append(root.required, b.Requires...)
 		s := root
 		for _, key := range b.Path {
-			if s.below == nil {
-				s.below = map[string]*scope{}
-			}
 			if s.below[key] == nil {
-				s.below[key] = &scope{}
+				s.below[key] = &scope{below: map[string]*scope{}}
 			}
 			s = s.below[key]
 		}
@@ -34,7 +31,7 @@ func verify(before, after *Document, batches []*batch) error {
 				"cannot safely edit the file here: entry %q would not read back as written", name)
 		}
 	}
-	if n := root.disturbed(before.root, after.root); n != nil {
+	if n := root.firstChanged(before.root, after.root); n != nil {
 		return errorAt(before.src, n.start, "cannot safely edit the file: the value here would change too")
 	}
 	return nil
@@ -43,12 +40,12 @@ func verify(before, after *Document, batches []*batch) error {
 // holds reports whether d has the wanted values, or else the name of one that it lacks.
 func (d *Document) holds(b *batch) (string, bool) {
 	l, err := d.list(b.Container)
+	if err != nil {
+		return b.ops[0].Name, false
+	}
 	for _, op := range b.ops {
-		if err != nil {
-			return op.Name, false
-		}
-		found := l.byName[op.Name]
-		if len(found) > 1 || len(found) == 0 && op.Value.Kind != Absent || len(found) == 1 && !found[0].val.means(op.Value) {
+		m, err := l.find(d.src, op.Name)
+		if err != nil || m == nil && op.Value.Kind != Absent || m != nil && !m.val.means(op.Value) {
 			return op.Name, false
 		}
 	}
@@ -67,8 +64,8 @@ func (d *Document) position(b *batch, name string) int {
 	return l.trail[len(l.trail)-1].start
 }
 
-// disturbed returns a node under a, outside the scope, that differs under b.
-func (s *scope) disturbed(a, b *node) *node {
+// firstChanged returns a node under a, outside the scope, that differs under b.
+func (s *scope) firstChanged(a, b *node) *node {
 	if !a.unset() && !b.unset() && a.kind != b.kind {
 		return a
 	}
@@ -82,7 +79,7 @@ func (s *scope) disturbed(a, b *node) *node {
 		return a
 	}
 	for key, inner := range s.below {
-		if n := inner.disturbed(a.child(key), b.child(key)); n != nil {
+		if n := inner.firstChanged(a.child(key), b.child(key)); n != nil {
 			return n
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func loadYAML(src []byte) (*yaml.Node, error) {
 	for pos, c := range string(src) {
 		if c == '\r' && at(src, pos+1) != '\n' || c == 0x85 || c == 0x2028 || c == 0x2029 || c == 0xfeff {
-			return nil, errorAt(src, pos, "an invisible character (U+%04X) that YAML readers disagree on; remove or escape it", c)
+			const fault = "an invisible character (U+%04X) that YAML readers disagree on; remove or escape it"
+			return nil, errorAt(src, pos, fault, c)
 		}
 	}
 	if err := countValues(src, ",[{", "-:?"); err != nil {
@@ -23,9 +24,10 @@ func loadYAML(src []byte) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(src))
 	err := decoder.Decode(&doc)
 	if err == nil {
-		if err = decoder.Decode(&second); err == nil {
-			return nil, &Error{second.Line, 1, "a second YAML document starts here, but the file must hold only one"}
-		}
+		err = decoder.Decode(&second)
+	}
+	if err == nil {
+		return nil, &Error{second.Line, 1, "a second YAML document starts here, but the file must hold only one"}
 	}
 	if errors.Is(err, io.EOF) {
 		return &doc, nil
@@ -48,5 +50,5 @@ func loadYAML(src []byte) (*yaml.Node, error) {
 		msg = "invalid YAML: " + msg
 	}
 	found := &Error{max(1, fault.Mark.Line), max(1, fault.Mark.Column), msg}
-	return nil, found.within(src)
+	return nil, found.clamp(src)
 }

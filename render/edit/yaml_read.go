@@ -16,7 +16,11 @@ const (
 	nodeWeight     = 32
 )
 
-const flowStyleYAML = "YAML flow style ({...} or [...])"
+// These hazards are named in more than one place.
+const (
+	flowStyleYAML = "YAML flow style ({...} or [...])"
+	mergeKey      = "a YAML merge key (<<)"
+)
 
 // yamlReader walks the library's tree and the text side by side, because the
 // tree does not say where a value ends.
@@ -58,11 +62,6 @@ func (*yamlSyntax) parse(src []byte) (*node, error) {
 	return root, r.err
 }
 
-// separates reports whether pos is whitespace or the end of src.
-func separates(src []byte, pos int) bool {
-	return pos >= len(src) || strings.IndexByte(whitespace, src[pos]) >= 0
-}
-
 func (r *yamlReader) fail(err error) {
 	if r.err == nil {
 		r.err = err
@@ -71,14 +70,15 @@ func (r *yamlReader) fail(err error) {
 
 // past returns the position after the indicator c, which must come next.
 func (r *yamlReader) past(pos int, c byte) int {
-	if pos = skipHashes(r.src, pos); at(r.src, pos) != c {
-		r.lost(pos)
+	pos = skipHashes(r.src, pos)
+	if at(r.src, pos) != c {
+		r.unsupported(pos)
 		return pos
 	}
 	return pos + 1
 }
 
-func (r *yamlReader) lost(pos int) {
+func (r *yamlReader) unsupported(pos int) {
 	r.fail(errorAt(r.src, pos, "this YAML syntax is not supported; write this part out in plain block style"))
 }
 
@@ -134,10 +134,12 @@ func (r *yamlReader) properties(y *yaml.Node, n *node) {
 			anchor, n.end = false, min(len(r.src), pos+1+len(y.Anchor))
 			n.hazard = &hazard{pos, "a YAML anchor (&)", true}
 		case c == '!' && tag:
-			if pos := r.begin(n); n.hazard == nil {
+			pos := r.begin(n)
+			if n.hazard == nil {
 				n.hazard = &hazard{pos: pos, what: "a YAML tag (!)"}
 			}
-			for tag = false; !separates(r.src, n.end); {
+			tag = false
+			for !separates(r.src, n.end) {
 				n.end++
 			}
 		default:
@@ -150,7 +152,9 @@ func (r *yamlReader) alias(y *yaml.Node, n *node, depth int) {
 	pos := r.begin(n)
 	n.end = min(len(r.src), r.past(pos, '*')+len(y.Value))
 	target, done := r.anchors[y.Alias]
-	r.weight, r.aliasWeight, r.deepest = r.weight+target.weight, r.aliasWeight+target.weight, depth+target.height
+	r.weight += target.weight
+	r.aliasWeight += target.weight
+	r.deepest = depth + target.height
 	switch {
 	case !done || r.deepest > MaxDepth:
 		r.fail(tooDeep(r.src, pos))
@@ -179,7 +183,8 @@ func (r *yamlReader) collection(y *yaml.Node, n *node, depth int, inFlow bool) {
 	}
 	for pair := range slices.Chunk(y.Content, step) {
 		m := r.member(n, pair, skipHashes(r.src, pos), depth)
-		switch n.slots = append(n.slots, m); {
+		n.slots = append(n.slots, m)
+		switch {
 		case bracketed:
 			pos = m.closeFlow(r.src, n, skipHashes)
 		case n.layout == flow:
@@ -189,10 +194,10 @@ func (r *yamlReader) collection(y *yaml.Node, n *node, depth int, inFlow bool) {
 			pos = m.end
 		}
 	}
-	if n.end = pos; bracketed {
-		n.end = r.past(pos, brackets[1])
+	if bracketed {
+		pos = r.past(pos, brackets[1])
 	}
-	n.members = n.slots
+	n.end, n.members = pos, n.slots
 	if n.kind == Object {
 		merge(y, n)
 	}
@@ -221,7 +226,7 @@ func (r *yamlReader) member(parent *node, pair []*yaml.Node, pos, depth int) *me
 		}
 		key := r.read(pair[0], pos, depth, inFlow)
 		m.key, m.keyEnd = pair[0].Value, key.end
-		if h := key.sharing(); h != nil {
+		if h := key.firstShared(); h != nil {
 			m.key, parent.hazard = key.text, h
 		} else if (explicit || key.collection()) && parent.hazard == nil {
 			parent.hazard = &hazard{pos: m.start, what: "a complex YAML key"}
@@ -233,7 +238,8 @@ func (r *yamlReader) member(parent *node, pair []*yaml.Node, pos, depth int) *me
 		m.keyEnd = r.past(pos, '-')
 	}
 	m.val = r.read(pair[len(pair)-1], m.keyEnd, depth, inFlow)
-	if m.val.owner = m; parent.kind == List {
+	m.val.owner = m
+	if parent.kind == List {
 		m.within = m.val
 	}
 	return m
@@ -258,7 +264,8 @@ func merge(y *yaml.Node, n *node) {
 			merged = append(merged, source.val.members...)
 		}
 	}
-	if n.members = own; len(merged) == 0 {
+	n.members = own
+	if len(merged) == 0 {
 		return
 	}
 	taken := map[string]bool{}

@@ -22,9 +22,12 @@ func (r *yamlReader) scalar(y *yaml.Node, n *node) {
 	}
 	switch {
 	case y.Style&yaml.DoubleQuotedStyle != 0:
-		if pos := r.begin(n); r.past(pos, '"') > pos {
-			n.end = stringEnd(r.src, pos)
+		pos := r.begin(n)
+		if at(r.src, pos) != '"' {
+			r.unsupported(pos)
+			return
 		}
+		n.end = stringEnd(r.src, pos)
 	case y.Style&yaml.SingleQuotedStyle != 0:
 		n.end = r.match(r.begin(n), "'"+strings.ReplaceAll(y.Value, "'", "''")+"'")
 	case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
@@ -37,8 +40,9 @@ func (r *yamlReader) scalar(y *yaml.Node, n *node) {
 // match returns the end of text, which stands at pos but for its whitespace.
 func (r *yamlReader) match(pos int, text string) int {
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(whitespace, c) }) {
-		if pos = skip(r.src, pos, whitespace); !bytes.HasPrefix(r.src[pos:], []byte(word)) {
-			r.lost(pos)
+		pos = skip(r.src, pos, whitespace)
+		if !bytes.HasPrefix(r.src[pos:], []byte(word)) {
+			r.unsupported(pos)
 			break
 		}
 		pos += len(word)

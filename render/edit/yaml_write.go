@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -28,11 +29,8 @@ func (y *yamlSyntax) habits(d *Document) yamlStyle {
 		}
 	}
 	look(d.root)
-	y.style = &yamlStyle{maps: 2}
-	if steps[Object] > 0 {
-		y.style.maps = steps[Object]
-	}
-	y.style.lists = y.style.maps
+	maps := cmp.Or(steps[Object], 2)
+	y.style = &yamlStyle{maps: maps, lists: maps}
 	if step, seen := steps[List]; seen {
 		y.style.lists = step
 	}
@@ -41,7 +39,7 @@ func (y *yamlSyntax) habits(d *Document) yamlStyle {
 
 // patchable says yes to what has a hazard, so that the change is refused with its cause.
 func (*yamlSyntax) patchable(e *editor, n *node, want Value) bool {
-	return n.layout == block || n.hazard != nil || e.flowPatchable(n, want) && !nested(&want)
+	return n.layout == block || n.hazard != nil || e.flowPatchable(n, want) && !isNested(&want)
 }
 
 func (y *yamlSyntax) replace(e *editor, parent *node, m *member, to item) {
@@ -128,7 +126,7 @@ func (e *editor) cutBlock(c *change) {
 		e.put(n.owner.keyEnd, n.owner.keyEnd, *c.blank)
 	}
 	for _, m := range remove {
-		for _, s := range m.written() {
+		for _, s := range m.ownSlots() {
 			_, ownLine := ownIndent(e.src, s.start)
 			switch leads := s == n.slots[0] && (!ownLine || n.owner == nil && !c.entries); {
 			case leads && len(remove) == 1 && len(n.slots) > 1 && skip(e.src, s.end, whitespace) == n.slots[1].start:
@@ -147,7 +145,8 @@ func (e *editor) addToBlock(c *change, style yamlStyle) {
 	col, last := column(e.src, n.slots[0].start), n.slots[len(n.slots)-1]
 	text := style.lines(c.collect().Value, col)
 	// A line break after a block scalar that ends the file would become part of it.
-	if before == nil && n.end == len(e.src) && endsInBlockScalar(n) && !slices.Contains(c.remove, last) && (c.entries || n.kind == Object) {
+	isOpen := n.end == len(e.src) && endsInBlockScalar(n) && !slices.Contains(c.remove, last)
+	if before == nil && isOpen && (c.entries || n.kind == Object) {
 		before = last
 	}
 	pos := e.pastComments(n.end, col+1)
@@ -171,7 +170,7 @@ func endsInBlockScalar(n *node) bool {
 
 func newLine(col int) string { return "\n" + strings.Repeat(" ", col) }
 
-// lines spells v in block style, starting at column col of a line already begun.
+// lines writes v in block style, starting at column col of a line already begun.
 func (s yamlStyle) lines(v Value, col int) string {
 	if v.Kind == String {
 		return yamlString(v.Text)
@@ -189,7 +188,7 @@ func (s yamlStyle) lines(v Value, col int) string {
 	return strings.Join(texts, newLine(col))
 }
 
-// afterKey spells v as the value of a key that starts at column col.
+// afterKey writes v as the value of a key that starts at column col.
 func (s yamlStyle) afterKey(v Value, col int) string {
 	switch {
 	case v.size() == 0:
@@ -202,5 +201,5 @@ func (s yamlStyle) afterKey(v Value, col int) string {
 	return newLine(col) + s.lines(v, col)
 }
 
-// yamlFlow spells v as JSON does, which is also YAML's flow style.
-func yamlFlow(v Value) string { return string(spacedJSON.append(nil, &v)) }
+// yamlFlow writes v as JSON does, which is also YAML's flow style.
+func yamlFlow(v Value) string { return string(spacedJSON.appendInline(nil, &v)) }
