@@ -67,6 +67,7 @@ func Parse(format Format, data []byte) (*Document, error) {
 	d := &Document{format: format, data: data, listings: map[string]*listing{}, orders: map[*node]*order{}}
 	d.src = bytes.TrimPrefix(data, []byte(byteOrderMark))
 	d.bom = len(data) - len(d.src)
+	d.bookmarks.members = map[int]*cursor{}
 	switch format {
 	case JSON, JSONC:
 		d.syntax = &jsonSyntax{strict: format == JSON}

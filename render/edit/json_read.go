@@ -31,7 +31,7 @@ func (j *jsonSyntax) parse(src []byte) (*node, error) {
 	if start == len(src) {
 		return &node{start: start, end: start}, nil
 	}
-	root := new(readJSON(src, start, ends[max(0, len(ends)-1):]))
+	root := new(readJSON(src, start, func(int) int { return ends[len(ends)-1] }))
 	if root.collection() {
 		if err := countJSONValues(src, root, 1); err != nil {
 			return nil, err
@@ -144,14 +144,14 @@ func scanJSON(src []byte, pos int) (ends []int, deep int) {
 	return ends, 0
 }
 
-// readJSON reads the valid value at pos. A list or object ends at ends[0].
-func readJSON(src []byte, pos int, ends []int) node {
+// readJSON reads the valid value at pos. EndOf tells where a list or an object ends.
+func readJSON(src []byte, pos int, endOf func(start int) int) node {
 	n := node{start: pos}
 	switch src[pos] {
 	case '{':
-		n.kind, n.end, n.unread = Object, ends[0], src
+		n.kind, n.end, n.unread = Object, endOf(pos), src
 	case '[':
-		n.kind, n.end, n.unread = List, ends[0], src
+		n.kind, n.end, n.unread = List, endOf(pos), src
 	default:
 		n.kind, n.text, n.end = readJSONScalar(src, pos)
 	}
@@ -197,7 +197,10 @@ func readJSONValue(src []byte, pos int, v *Value) int {
 		if v.Kind == Object {
 			f.Key, _, pos = readJSONKey(src, pos)
 		}
-		pos = skipComma(src, readJSONValue(src, pos, &f.Value))
+		pos = skipTrivia(src, readJSONValue(src, pos, &f.Value))
+		if src[pos] == ',' {
+			pos = skipTrivia(src, pos+1)
+		}
 		fields = append(fields, f)
 	}
 	v.fill(fields)
@@ -214,53 +217,28 @@ func unquoteJSON(raw []byte) string {
 	return string(raw[1 : len(raw)-1])
 }
 
-// skipComma goes from the end of a value to the next member or the closing bracket.
-func skipComma(src []byte, pos int) int {
-	pos = skipTrivia(src, pos)
-	if src[pos] == ',' {
-		return skipTrivia(src, pos+1)
-	}
-	return pos
-}
-
 // readJSONMembers reads one level of an unread list or object. Ends are from [scanJSON].
 func (n *node) readJSONMembers(ends []int) {
-	src, members := n.unread, make([]*member, 0, 4)
-	for pos := skipTrivia(src, n.start+1); pos < n.end-1; {
-		m := &member{start: pos, keyEnd: pos}
-		if n.kind == Object {
-			m.key, m.keyEnd, pos = readJSONKey(src, pos)
-		}
-		m.val = new(readJSON(src, pos, ends))
-		if m.val.collection() {
-			ends = ends[1:]
-		}
-		pos = m.closeFlow(src, n, skipTrivia)
+	nextEnd := func(int) int {
+		end := ends[0]
+		ends = ends[1:]
+		return end
+	}
+	members := make([]*member, 0, 4)
+	for pos := skipTrivia(n.unread, n.start+1); pos < n.end-1; {
+		m := &member{val: &node{}}
+		pos = m.readJSON(n.unread, n, pos, nextEnd)
 		members = append(members, m)
 	}
 	n.members, n.slots, n.unread = members, members, nil
 }
 
-// cursor is one member of a valid list or object. At index -1 it is before the first.
-type cursor struct {
-	of, val *node
-	key     string
-	index   int
-	// next is the start of the next member, or the closing bracket.
-	start, keyEnd, next int
-}
-
-func (c *cursor) advance(src []byte) {
-	pos := c.next
-	c.index, c.start, c.keyEnd = c.index+1, pos, pos
-	if c.of.kind == Object {
-		c.key, c.keyEnd, pos = readJSONKey(src, pos)
+// readJSON makes m the member of parent at pos. It returns the position of the next, or of the closing bracket.
+func (m *member) readJSON(src []byte, parent *node, pos int, endOf func(start int) int) int {
+	m.start, m.keyEnd = pos, pos
+	if parent.kind == Object {
+		m.key, m.keyEnd, pos = readJSONKey(src, pos)
 	}
-	var ends []int
-	if src[pos] == '{' || src[pos] == '[' {
-		ends, _ = scanJSON(src, pos)
-		ends = ends[len(ends)-1:]
-	}
-	*c.val = readJSON(src, pos, ends)
-	c.next = skipComma(src, c.val.end)
+	*m.val = readJSON(src, pos, endOf)
+	return m.closeFlow(src, parent, skipTrivia)
 }

@@ -25,24 +25,20 @@ func countJSONValues(src []byte, n *node, depth int) error {
 	}
 	level, count := 0, 0
 	for pos := n.start; pos < n.end; pos++ {
-		switch src[pos] {
+		switch c := src[pos]; c {
 		case '"':
 			pos = stringEnd(src, pos) - 1
-			continue
 		case '/':
 			pos = commentEnd(src, pos) - 1
-			continue
 		case '}', ']':
 			level--
-			continue
-		case '{', '[':
-			level++
-		case ',':
-		default:
-			continue
-		}
-		if level <= depth {
-			count++
+		case '{', '[', ',':
+			if c != ',' {
+				level++
+			}
+			if level <= depth {
+				count++
+			}
 		}
 		if count > MaxValues {
 			return tooMany(src, pos)

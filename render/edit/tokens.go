@@ -48,7 +48,13 @@ type bookmarks struct {
 	// comment is the start of a comment in the gap that begins at gap.
 	gap, comment int
 	// members has a cursor for each long list or object, by its start.
-	members map[int]cursor
+	members map[int]*cursor
+}
+
+// cursor is one member of a JSON list or object, and where the next starts. At index -1 it is the opening bracket.
+type cursor struct {
+	member
+	index, next int
 }
 
 func (w *tokenWalk) overlaps(from, to int) bool { return max(from, w.start) < min(to, w.end) }
@@ -96,19 +102,9 @@ func (w *tokenWalk) inside(n *node, path []string) {
 		pos = slots[i-1].end
 	}
 	for ; i < len(slots) && slots[i].start < w.end; i++ {
-		s := slots[i]
-		w.comments(pos, s.start, path)
-		switch {
-		case s.val == nil:
-			w.comments(s.keyEnd, s.end, s.path)
-		case s.path != nil:
-			w.around(s.keyEnd, s.val, s.end, append(path, s.path...))
-		case n.kind == List:
-			w.around(s.keyEnd, s.val, s.end, append(path, strconv.Itoa(i)))
-		default:
-			w.around(s.keyEnd, s.val, s.end, append(path, s.key))
-		}
-		pos = s.end
+		w.comments(pos, slots[i].start, path)
+		w.slot(n, i, slots[i], path)
+		pos = slots[i].end
 	}
 	if i < len(slots) {
 		end = slots[i].start
@@ -116,37 +112,43 @@ func (w *tokenWalk) inside(n *node, path []string) {
 	w.comments(pos, end, path)
 }
 
+// slot visits s, which is at index i in n.
+func (w *tokenWalk) slot(n *node, i int, s *member, path []string) {
+	switch {
+	case s.val == nil:
+		w.comments(s.keyEnd, s.end, s.path)
+	case s.path != nil:
+		w.around(s.keyEnd, s.val, s.end, append(path, s.path...))
+	case n.kind == List:
+		w.around(s.keyEnd, s.val, s.end, append(path, strconv.Itoa(i)))
+	default:
+		w.around(s.keyEnd, s.val, s.end, append(path, s.key))
+	}
+}
+
 // stream is inside for a JSON list or object that is too long to keep its members.
 // It holds one at a time, and the next walk goes on from there.
 func (w *tokenWalk) stream(n *node, path []string) {
 	c := w.bookmarks.members[n.start]
-	if c.of == nil || c.start > w.start {
-		c = cursor{of: n, val: &node{}, index: -1, start: n.start, next: skipTrivia(w.src, n.start+1)}
+	if c == nil || c.start > w.start {
+		c = &cursor{member{start: n.start, end: n.start, val: &node{}}, -1, skipTrivia(w.src, n.start+1)}
+		w.bookmarks.members[n.start] = c
 	}
-	for ; ; c.advance(w.src) {
-		if w.overlaps(c.start, c.next) {
-			w.visit(c, path)
+	endOf := func(start int) int {
+		ends, _ := scanJSON(w.src, start)
+		return ends[len(ends)-1]
+	}
+	for {
+		if c.index >= 0 && w.overlaps(c.start, c.end) {
+			w.slot(n, c.index, &c.member, path)
 		}
+		w.comments(c.end, c.next, path)
 		if c.next >= min(n.end-1, w.end) {
-			break
+			return
 		}
+		c.next = c.readJSON(w.src, n, c.next, endOf)
+		c.index++
 	}
-	if w.bookmarks.members == nil {
-		w.bookmarks.members = map[int]cursor{}
-	}
-	w.bookmarks.members[n.start] = c
-}
-
-func (w *tokenWalk) visit(c cursor, path []string) {
-	if c.index < 0 {
-		w.comments(c.start, c.next, path)
-		return
-	}
-	if c.of.kind == List {
-		c.key = strconv.Itoa(c.index)
-	}
-	w.around(c.keyEnd, c.val, c.val.end, append(path, c.key))
-	w.comments(c.val.end, c.next, path)
 }
 
 // Extent returns the byte range from an entry's first line to the end of its
