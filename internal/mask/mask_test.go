@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/mcpform/mcpform/test/seedtest"
 )
 
 // The tables in importer/testdata test the verdicts, through each command that asks for one.
@@ -88,15 +90,32 @@ func TestGeneratedTextNeedsNoNameToBeFound(t *testing.T) {
 	}
 }
 
+func TestAnyMixOfSyntaxCanBeJudged(t *testing.T) {
+	pieces := strings.Split(`-p¦-u¦--¦--password¦docker¦a¦Xy9¦KEY¦$¦$A_B¦${A:-¦}¦{¦%¦=¦:¦://¦@¦/¦\¦,¦;¦ ¦"¦.¦?¦#¦arn:aws¦`+token, "¦")
+	random := rand.New(rand.NewPCG(seedtest.Seed(), 1))
+	text := func() (s string) {
+		for range random.IntN(7) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	for range 20000 {
+		hidesAllDoubts(t, text(), text())
+	}
+}
+
 func FuzzJudge(f *testing.F) {
 	for _, seed := range []string{"", "-", `a="b" --c 'd' -u e:f`, "a://b:c@d/e?f=g#h", "${A:-b}{x:24}<your key>", "\x00:=\xff"} {
 		f.Add("KEY", seed)
 	}
-	f.Fuzz(func(t *testing.T, name, text string) {
-		for _, j := range append(JudgeWords("command", []string{name, text}), Judge(name, text)) {
-			if hidden := j.Hide(Unknown); j.Verdict() == Harmless && hidden != j.text || j.Verdict() > Harmless && !strings.Contains(hidden, Stars) {
-				t.Errorf("%q has verdict %d, and is shown as %q", j.text, j.Verdict(), hidden)
-			}
+	f.Fuzz(hidesAllDoubts)
+}
+
+func hidesAllDoubts(t *testing.T, name, text string) {
+	for _, j := range append(JudgeWords("command", []string{name, text}), Judge(name, text)) {
+		hidden, harmless := j.Hide(Unknown), j.Verdict() == Harmless
+		if harmless && hidden != j.text || !harmless && !strings.Contains(hidden, Stars) {
+			t.Errorf("%q has verdict %d, and is shown as %q", j.text, j.Verdict(), hidden)
 		}
-	})
+	}
 }

@@ -66,6 +66,8 @@ func (s *scan) value(k kind, p part) {
 	p = p.trim(" \t\r\n")
 	switch {
 	case strings.Trim(p.text, gap) == "":
+	case k == attached:
+		s.value(password, p.from(len("-p")))
 	case k.isSecret():
 		s.secret(k, p)
 	case strings.ContainsAny(p.text, delimiters):
@@ -124,8 +126,6 @@ func (s *scan) word(k kind, p part) {
 	name, value, named := cutName(p)
 	isNumbers := func() bool { return quantity().MatchString(strings.Trim(p.text, gap+":")) }
 	switch {
-	case k == attached:
-		s.value(password, p.from(len("-p")))
 	case k == portOrPassword && !isNumbers():
 		s.value(password, p)
 	case strings.HasPrefix(p.text, "arn:aws"):
