@@ -61,7 +61,7 @@ func (w *entryWriter) item() Item {
 	id := w.spec.Connector
 	item := Item{Name: id, Connector: id, Value: encode(w.dialect, id, &w.entry)}
 	if w.wrapped {
-		item.Launcher, item.Stable, item.Serve = w.launcher.path, w.launcher.stable, &w.spec
+		item.Launcher, item.Stable, item.Serve = w.launcher.path, w.launcher.stable, new(w.spec)
 	}
 	return item
 }
