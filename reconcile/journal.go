@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/segmentio/encoding/json"
 
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/parallel"
@@ -115,7 +114,7 @@ func (w *workspace) writeJournal(run *Run) error {
 	if err := w.saveAside(w.shelf.during); err != nil {
 		return err
 	}
-	data, err := json.Append(make([]byte, 0, 512*len(run.Steps)), run, json.SortMapKeys|json.TrustRawMessage)
+	data, err := json.Marshal(run)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,9 @@ type masker struct {
 	created []extent
 	// declared holds the manifest's texts, once one is asked for.
 	declared map[string]bool
+	// Most keys and many values repeat in every entry, and judging them is most of a large diff's time.
+	shownKeys  map[string]string
+	judgements map[[2]string]mask.Judgement
 }
 
 type maskedEntry struct {
@@ -36,7 +39,19 @@ type maskedEntry struct {
 }
 
 func newMasker(sections []reconcile.EditedSection, doc *edit.Document) *masker {
-	return &masker{sections: sections, doc: doc, entries: map[*render.Section]map[string]*maskedEntry{}}
+	return &masker{
+		sections: sections, doc: doc, entries: map[*render.Section]map[string]*maskedEntry{},
+		shownKeys: map[string]string{}, judgements: map[[2]string]mask.Judgement{},
+	}
+}
+
+func (m *masker) judge(key, text string) mask.Judgement {
+	judgement, ok := m.judgements[[2]string{key, text}]
+	if !ok {
+		judgement = mask.Judge(key, text)
+		m.judgements[[2]string{key, text}] = judgement
+	}
+	return judgement
 }
 
 // line returns the line in the byte range. Of a long one it gives the part at focus.
@@ -58,7 +73,7 @@ func (m *masker) line(start, end, focus int) string {
 	}
 	for _, token := range m.doc.Tokens(start, end) {
 		from := max(start, token.Start)
-		b.WriteString(betweenValues(data[start:from]))
+		b.WriteString(m.betweenValues(data[start:from]))
 		start = max(from, min(end, token.End))
 		if shown, changed := m.token(token); changed {
 			b.WriteString(shown)
@@ -66,7 +81,7 @@ func (m *masker) line(start, end, focus int) string {
 			b.Write(data[from:start])
 		}
 	}
-	b.WriteString(betweenValues(data[start:end]))
+	b.WriteString(m.betweenValues(data[start:end]))
 	if cut {
 		b.WriteString("…")
 	}
@@ -74,15 +89,19 @@ func (m *masker) line(start, end, focus int) string {
 }
 
 // betweenValues returns the keys and the syntax around values. A key may be a URL or a token too.
-func betweenValues(text []byte) string {
+func (m *masker) betweenValues(text []byte) string {
 	const shortestCredential = 12
 	if len(bytes.TrimSpace(text)) < shortestCredential {
 		return string(text)
+	}
+	if shown, ok := m.shownKeys[string(text)]; ok {
+		return shown
 	}
 	shown := string(text)
 	for key := range strings.FieldsFuncSeq(shown, func(r rune) bool { return strings.ContainsRune(" \t\"'[]{},", r) }) {
 		shown = strings.Replace(shown, key, mask.Judge("", key).Hide(mask.Likely), 1)
 	}
+	m.shownKeys[string(text)] = shown
 	return shown
 }
 
@@ -141,9 +160,9 @@ func (m *masker) inEntry(s *render.Section, e *maskedEntry, path []string, v edi
 	case role == render.Foreign:
 		return mask.Stars
 	case role == render.Setting:
-		return mask.Judge("", v.Text).Hide(mask.Likely)
+		return m.judge("", v.Text).Hide(mask.Likely)
 	}
-	judgement := e.judge(s, path, v.Text)
+	judgement := m.judgeInEntry(s, e, path, v.Text)
 	if judgement.Verdict() == mask.Unknown && m.isDeclared(v.Text) {
 		return v.Text
 	}
@@ -173,12 +192,12 @@ func (m *masker) declare(v *edit.Value) {
 	}
 }
 
-// judge judges a value by its key, or by its place in a list.
-func (e *maskedEntry) judge(s *render.Section, path []string, text string) mask.Judgement {
+// judgeInEntry judges a value by its key, or by its place in a list.
+func (m *masker) judgeInEntry(s *render.Section, e *maskedEntry, path []string, text string) mask.Judgement {
 	parent, key := path[:len(path)-1], path[len(path)-1]
 	index, err := strconv.Atoi(key)
 	if err != nil || len(parent) == 0 || index >= len(valueAt(e.value, parent).Items) || index < 0 {
-		return mask.Judge(key, text)
+		return m.judge(key, text)
 	}
 	return e.words(s, parent)[index]
 }
