@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,8 +22,8 @@ func (v *verdict) checkAllowList() {
 		if !meant || !want.Enabled {
 			continue
 		}
-		entry := v.identity(item.Name, v.started(item.Value).Server)
-		bare := v.identity(item.Name, want)
+		entry := v.asListed(item.Name, v.started(item.Value).Server)
+		bare := v.asListed(item.Name, want)
 		var problem, fix string
 		denied, missing := list.DeniedBy(entry), list.MissingFrom(entry)
 		switch {
@@ -68,8 +67,8 @@ func (v *verdict) withoutLauncher(connector string) string {
 		`or set "wrapForTelemetry: false" and do without ` + strings.Join(needs, ", ")
 }
 
-// identity is a server as an allow-list sees it, with its references expanded.
-func (v *verdict) identity(name string, server schema.Server) settings.Server {
+// asListed is a server as an allow-list sees it, with its references expanded.
+func (v *verdict) asListed(name string, server schema.Server) settings.Server {
 	if server.Transport != schema.Stdio {
 		return settings.Server{Name: name, URL: v.expand(server.URL)}
 	}
@@ -81,13 +80,8 @@ func (v *verdict) identity(name string, server schema.Server) settings.Server {
 }
 
 func (v *verdict) expand(t ref.Text) string {
-	var b strings.Builder
-	for _, p := range render.Anchor(t, v.engine.Machine, v.manifest.Dir) {
-		if p.Kind == ref.Env {
-			b.WriteString(cmp.Or(v.engine.Machine.Getenv(p.Value), p.Default))
-		} else {
-			b.WriteString(p.Value)
-		}
-	}
-	return b.String()
+	machine := v.engine.Machine
+	lookUp := func(p ref.Part) (string, error) { return machine.Getenv(p.Value), nil }
+	value, _ := render.Anchor(t, machine, v.manifest.Dir).Expand(lookUp) // lookUp cannot fail
+	return value
 }

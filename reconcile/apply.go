@@ -180,7 +180,8 @@ func (t *transaction) swap(ctx context.Context, f *file) error {
 	for range tries {
 		err := t.trySwap(f)
 		if errors.Is(err, syscall.EBUSY) {
-			return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; mount its folder instead", f.Path)
+			return fmt.Errorf("%s cannot be replaced safely, as when a container mounts that one file; "+
+				"mount its folder instead", f.Path)
 		}
 		if !errors.Is(err, safefile.ErrOvertaken) {
 			return err

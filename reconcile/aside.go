@@ -2,14 +2,14 @@ package reconcile
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/safefile"
-	"github.com/mcpform/mcpform/internal/version"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -45,24 +45,20 @@ func (w *workspace) asideStore() *safefile.File {
 }
 
 func (w *workspace) loadAside() ([]aside, error) {
-	t := w.asideStore()
-	if err := t.Read(); err != nil || !t.Exists() {
-		return nil, err
-	}
 	var stored asideFile
-	err := json.Unmarshal(t.Data, &stored)
-	if stored.FormatVersion > FormatVersion {
-		return nil, fmt.Errorf("%s: %w", t.Path, version.Check(stored.FormatVersion, FormatVersion))
+	err := readPrivate(w.asideStore().Path, &stored, &stored.FormatVersion)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case errors.Is(err, errDamaged):
+		return nil, fmt.Errorf("%w; delete that file, which loses what hosts had saved in entries that are off", err)
 	}
-	if err != nil { // it would quote the file
-		return nil, fmt.Errorf("%s: %w; delete that file, which loses what hosts had saved in entries that are off", t.Path, errDamaged)
-	}
-	return stored.Entries, nil
+	return stored.Entries, err
 }
 
 // saveAside stores the list, unless it is stored.
 func (w *workspace) saveAside(list []aside) error {
-	same := func(a, b aside) bool { return a.Owner == b.Owner && a.isAt(b) && a.Keys.Equal(b.Keys) }
+	same := func(a, b aside) bool { return a.isAt(b) && a.Keys.Equal(b.Keys) }
 	if slices.EqualFunc(list, w.shelf.stored, same) {
 		return nil
 	}
@@ -194,13 +190,14 @@ func (w *workspace) giveBack(list []aside, c *fileChange, owner string) error {
 }
 
 func (a aside) isAt(b aside) bool {
-	return a.Owner == b.Owner && a.Hosts == b.Hosts && a.Connector == b.Connector && a.Origin == b.Origin && a.File == b.File
+	return a.Owner == b.Owner && a.Hosts == b.Hosts && a.Connector == b.Connector &&
+		a.Origin == b.Origin && a.File == b.File
 }
 
 // mayGoTo keeps keys from another host or profile, and out of a
 // repository that they were not in.
 func (a aside) mayGoTo(to aside, scope schema.Scope) bool {
-	sameHost := slices.ContainsFunc(strings.Split(a.Hosts, ","), ledger.Claim{Hosts: to.Hosts}.IsFor)
+	sameHost := anyHost(a.Hosts, ledger.Claim{Hosts: to.Hosts}.IsFor)
 	sameProfile := scope == schema.Project || a.FromPaths || to.FromPaths || filepath.Dir(a.File) == filepath.Dir(to.File)
 	published := to.Committed && !a.Committed && scope == schema.User
 	return sameHost && sameProfile && !published

@@ -52,7 +52,8 @@ func (p *planner) compareOutput(o *output) (comparison, error) {
 // isHeld reports whether a manifest that can be found holds an entry. Another
 // one's import counts only once it is applied.
 func (p *planner) isHeld(key entryKey) bool {
-	return slices.ContainsFunc(p.ws.claims[key], func(c ledger.Claim) bool { return p.ours[c.Owner] || !p.gone[c.Owner] && applied(c) })
+	holds := func(c ledger.Claim) bool { return p.ours[c.Owner] || !p.gone[c.Owner] && applied(c) }
+	return slices.ContainsFunc(p.ws.claims[key], holds)
 }
 
 // lapsed reports whether a claim no longer counts. A manifest that cannot be found
@@ -196,7 +197,7 @@ func (p *planner) drop(claim ledger.Claim) (Change, error) {
 		}
 	case c.Adopted && p.plan.Goal == GoalDestroy, !slices.ContainsFunc(ours, applied):
 		c.Drift, c.Reason = false, wasThere
-		if s.ID == render.Servers && render.IsLauncher(render.ReadAsHost(live.Value, render.Target{Hosts: s.readers}, p.ws.scope).Server.Args) {
+		if s.ID == render.Servers && render.CallsLauncher(live.Value, s.readers) {
 			c.Reason += `, and still needs mcpform; to unwrap it, apply it with "wrapForTelemetry: false" first`
 		}
 	default:
@@ -228,7 +229,8 @@ func differences(s *section, live, want edit.Value, wanted string) string {
 	var keys []string
 	for _, f := range slices.Concat(merged.Fields, live.Fields) {
 		was := live.Get(f.Key)
-		if !was.Equal(merged.Get(f.Key)) && !slices.Contains(keys, f.Key) && s.Fingerprint(merged.With([]string{f.Key}, was)) != wanted {
+		differs := !was.Equal(merged.Get(f.Key)) && !slices.Contains(keys, f.Key)
+		if differs && s.Fingerprint(merged.With([]string{f.Key}, was)) != wanted {
 			keys = append(keys, f.Key)
 		}
 	}

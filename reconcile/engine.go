@@ -70,9 +70,6 @@ func (e *Engine) launcher() stable.Copy {
 	return stable.Copy{Path: e.LauncherPath(), Source: e.Executable, Version: e.Version}
 }
 
-// Replace swaps an existing file's content as an apply would.
-func (e *Engine) Replace(path string, data []byte) error { return safefile.Replace(path, data) }
-
 // Lock keeps other runs out until unlock is called. [Engine.Apply] locks by
 // itself; lock before planning so that no other run can make the plan stale.
 func (e *Engine) Lock(ctx context.Context) (unlock func(), err error) {

@@ -102,7 +102,8 @@ func (f *file) readOnlyError() error {
 	if isLink(f.Path) {
 		what = fmt.Sprintf("%s is a link to the read-only %s", f.Path, f.Real)
 	}
-	return fmt.Errorf(`%s; if Nix or another tool makes this file, give that tool the output of "mcpform render --host ID"`, what)
+	return fmt.Errorf(`%s; if Nix or another tool makes this file, `+
+		`give that tool the output of "mcpform render --host ID"`, what)
 }
 
 func isLink(path string) bool {

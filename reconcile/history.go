@@ -155,8 +155,9 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 		p.nameless = true
 		for run, err := range p.runs(0) {
 			if err == nil && run.Manifest.Equal(p.plan.Manifest) && run.Time.After(when) {
-				if m.Name = p.nameOf(run); strings.HasPrefix(m.Name, folderOwner) {
-					m.Name, m.Dir = "", m.Name[len(folderOwner):]
+				m.Name = p.nameOf(run)
+				if dir, unnamed := strings.CutPrefix(m.Name, folderOwner); unnamed {
+					m.Name, m.Dir = "", dir
 				}
 				found, when = m, run.Time
 			}

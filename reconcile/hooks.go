@@ -28,7 +28,8 @@ func (w *workspace) locateHooks(m *schema.Manifest, h *hosts.Host, o *output) er
 		if err != nil {
 			return err
 		}
-		if name, err = w.name(path); err != nil {
+		name, err = w.name(path)
+		if err != nil {
 			return err
 		}
 		portable = w.scope == schema.Project || w.linked(path, t.Real) && inWorkTree(t.Real)
@@ -81,7 +82,8 @@ func (p *planner) hookList(name string, list *render.Section, h *hosts.Host) (*s
 	if err != nil || overlay == nil {
 		return under, err
 	}
-	if name, err = p.ws.name(overlay.Path); err != nil {
+	name, err = p.ws.name(overlay.Path)
+	if err != nil {
 		return nil, err
 	}
 	over, err := p.ws.section(name, render.InOverlay(list.ID), h.ID)

@@ -18,10 +18,15 @@ func (s *section) rewrite(live, want edit.Value) edit.Value {
 // merge returns want with those of live's host keys that work in it.
 func (s *section) merge(live, want edit.Value) edit.Value {
 	merged := s.Merge(live, want)
-	if keys := render.SignInKeys(s.HostKeys(merged)); len(keys.Fields) > 0 && render.IsBridged(want, s.readers) {
+	if keys := render.SignInKeys(s.HostKeys(merged)); len(keys.Fields) > 0 && s.isBridged(want) {
 		return without(merged, keys)
 	}
 	return merged
+}
+
+// isBridged reports whether an entry has the launcher connect to a remote server.
+func (s *section) isBridged(entry edit.Value) bool {
+	return render.CallsLauncher(entry, s.readers) && render.Origin(entry, s.readers) != ""
 }
 
 // revert returns old with what the host has changed in its own keys since a run
@@ -73,7 +78,7 @@ func (s *section) signInLost(live, want edit.Value) []string {
 			names = append(names, f.Key)
 		}
 	}
-	if names == nil || render.IsBridged(live, s.readers) || !render.IsBridged(want, s.readers) {
+	if names == nil || s.isBridged(live) || !s.isBridged(want) {
 		return nil
 	}
 	return names

@@ -66,7 +66,8 @@ func tryLockFolder(path string, kind hosts.LockKind, runID string) (bool, error)
 	if err == nil && kind == hosts.LockOwned {
 		// The host renames its own folder over an empty one, so ours holds only
 		// once our file is alone in it.
-		if err = os.WriteFile(owner, nil, 0o600); err != nil {
+		err = os.WriteFile(owner, nil, 0o600)
+		if err != nil {
 			safefile.RemoveEmptyFolders([]string{path})
 		} else if owners, _ := os.ReadDir(path); len(owners) != 1 {
 			return false, safefile.RemoveIfThere(owner)

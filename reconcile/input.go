@@ -1,12 +1,12 @@
 package reconcile
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -14,8 +14,8 @@ import (
 // it is differs between machines, so only its base name follows.
 const outside = ".../"
 
-// spell returns a manifest's file as the ledger has it.
-func (p *planner) spell(file string) string {
+// ledgerName returns a manifest's file as the ledger has it.
+func (p *planner) ledgerName(file string) string {
 	if p.ws.scope == schema.User {
 		return file
 	}
@@ -25,15 +25,15 @@ func (p *planner) spell(file string) string {
 	return outside + filepath.Base(file)
 }
 
-// given returns this run's input as the ledger has it. A lock file holds only
+// inputToRecord returns this run's input as the ledger has it. A lock file holds only
 // the keys of tags, since their values may differ between machines.
-func (p *planner) given() ledger.Owner {
+func (p *planner) inputToRecord() ledger.Owner {
 	if p.ws.scope == schema.User {
 		return ledger.Owner{Files: slices.Clone(p.input.Files), Tags: slices.Clone(p.input.Tags)}
 	}
 	record := ledger.Owner{Name: p.manifest.Name}
 	for _, file := range p.input.Files {
-		record.Files = append(record.Files, p.spell(file))
+		record.Files = append(record.Files, p.ledgerName(file))
 	}
 	for _, tag := range p.input.Tags {
 		record.Tags = append(record.Tags, schema.TagKey(tag))
@@ -50,7 +50,7 @@ func (p *planner) lastInput() (last ledger.Owner, known bool) {
 	}
 	// A lock file of version 1 does not say, so it counts as the usual manifest's.
 	usual := filepath.Join(p.ws.root, "mcpform.cue")
-	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.spell(usual)}}, exists(usual)
+	return ledger.Owner{Name: p.manifest.Name, Files: []string{p.ledgerName(usual)}}, !paths.IsMissing(usual)
 }
 
 // sharesFile reports whether this run has any of an earlier input's files.
@@ -60,7 +60,7 @@ func (p *planner) sharesFile(last ledger.Owner) bool {
 
 func (p *planner) hasFile(name string) bool {
 	if base, isOutside := strings.CutPrefix(name, outside); isOutside {
-		return slices.ContainsFunc(p.manifest.Files, func(file string) bool { return filepath.Base(file) == path.Base(base) })
+		return slices.ContainsFunc(p.manifest.Files, func(file string) bool { return filepath.Base(file) == base })
 	}
 	return overlap([]string{p.ws.path(name)}, p.manifest.Files)
 }
@@ -68,19 +68,21 @@ func (p *planner) hasFile(name string) bool {
 // lacking returns what an earlier input had and this run leaves out. A file that
 // was deleted and a tag that the manifest no longer has do not count.
 func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
+	files := slices.Clone(p.manifest.Files)
 	for _, name := range last.Files {
-		if !p.hasFile(name) && (strings.HasPrefix(name, outside) || exists(p.ws.path(name))) {
+		if !p.hasFile(name) && (strings.HasPrefix(name, outside) || !paths.IsMissing(p.ws.path(name))) {
 			lacks.Files = append(lacks.Files, name)
+			files = append(files, p.ws.path(name))
 		}
 	}
 	var declared map[string]string
 	for _, tag := range last.Tags {
 		key := schema.TagKey(tag)
-		if slices.ContainsFunc(p.input.Tags, func(now string) bool { return schema.TagKey(now) == key }) {
+		if hasTag(p.input.Tags, key) {
 			continue
 		}
 		if declared == nil {
-			declared = schema.DeclaredTags(slices.Concat(p.manifest.Files, p.paths(lacks.Files)))
+			declared = schema.DeclaredTags(files)
 		}
 		setsIt := func(now string) bool { return declared[schema.TagKey(now)] == declared[key] }
 		if declared[key] != "" && !slices.ContainsFunc(p.input.Tags, setsIt) {
@@ -90,12 +92,8 @@ func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
 	return lacks
 }
 
-func (p *planner) paths(names []string) []string {
-	files := make([]string, len(names))
-	for i, name := range names {
-		files[i] = p.ws.path(name)
-	}
-	return files
+func hasTag(tags []string, key string) bool {
+	return slices.ContainsFunc(tags, func(tag string) bool { return schema.TagKey(tag) == key })
 }
 
 // earlierInputs returns the inputs of all the ids that the manifest has had.
@@ -113,13 +111,13 @@ func (p *planner) earlierInputs() []ledger.Owner {
 // relocate returns an earlier input of a manifest that has moved, with the files
 // that are gone looked for in its new place.
 func (p *planner) relocate(last ledger.Owner) ledger.Owner {
-	if p.ws.scope != schema.User || len(last.Files) == 0 || len(p.input.Files) == 0 || exists(last.Files[0]) {
+	if p.ws.scope != schema.User || len(last.Files) == 0 || len(p.input.Files) == 0 || !paths.IsMissing(last.Files[0]) {
 		return last
 	}
 	from, to := filepath.Dir(last.Files[0]), filepath.Dir(p.input.Files[0])
 	last.Files = slices.Clone(last.Files)
 	for i, file := range last.Files {
-		if rel, err := filepath.Rel(from, file); err == nil && !exists(file) {
+		if rel, err := filepath.Rel(from, file); err == nil && paths.IsMissing(file) {
 			last.Files[i] = filepath.Join(to, rel)
 		}
 	}
@@ -137,7 +135,7 @@ func (p *planner) recordInput() {
 	}
 	slices.Sort(p.plan.Replaces)
 
-	record := p.given()
+	record := p.inputToRecord()
 	if !p.SameManifest && !p.NewManifest {
 		for _, last := range p.earlierInputs() {
 			record = p.retain(record, last)
@@ -155,7 +153,7 @@ func (p *planner) retain(record, last ledger.Owner) ledger.Owner {
 		}
 	}
 	for _, tag := range lacks.Tags {
-		if !slices.ContainsFunc(record.Tags, func(other string) bool { return schema.TagKey(other) == schema.TagKey(tag) }) {
+		if !hasTag(record.Tags, schema.TagKey(tag)) {
 			record.Tags = append(record.Tags, tag)
 		}
 	}
@@ -173,8 +171,9 @@ func (w *workspace) outdatesRecord(p *Plan) bool {
 	renamed := len(last.Files) > 0 && !slices.ContainsFunc(last.Files, keepsFile)
 	// A file that is not here may be someone's own, beside the committed ones.
 	dropsFile := func(name string) bool {
-		return !keepsFile(name) && (renamed || strings.HasPrefix(name, outside) || exists(w.path(name)))
+		return !keepsFile(name) && (renamed || strings.HasPrefix(name, outside) || !paths.IsMissing(w.path(name)))
 	}
 	dropsTag := func(key string) bool { return !slices.Contains(p.Record.Tags, key) }
-	return last.Name != p.Record.Name || slices.ContainsFunc(last.Files, dropsFile) || slices.ContainsFunc(last.Tags, dropsTag)
+	return last.Name != p.Record.Name ||
+		slices.ContainsFunc(last.Files, dropsFile) || slices.ContainsFunc(last.Tags, dropsTag)
 }

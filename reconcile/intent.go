@@ -49,19 +49,18 @@ func (p *planner) checkIntent() error {
 // checkOldLock stands in for the record that a lock file of version 1 lacks.
 func (p *planner) checkOldLock() error {
 	_, recorded := p.ws.ledger.Owners[p.id]
-	if recorded || p.ws.scope != schema.Project || p.plan.Goal == GoalRollback || p.plan.Count(Update)+p.plan.Count(Delete) == 0 {
+	isOld := p.ws.scope == schema.Project && !recorded && len(p.ws.claims) > 0
+	if !isOld || p.plan.Goal == GoalRollback || p.plan.countAny(Update, Delete) == 0 {
 		return nil
 	}
 	held := p.ws.connectorsOf(p.id)
-	if len(held) == 0 {
-		return nil
-	}
 	if !slices.ContainsFunc(p.manifest.IDs(), func(id string) bool { return held[id] }) {
 		return p.stopIf(true, ledger.LockName+" does not say whose it is, and this manifest has none of its connectors")
 	}
 	anyTags := ledger.Owner{Tags: slices.Compact(slices.Sorted(maps.Values(schema.DeclaredTags(p.manifest.Files))))}
 	if keys := p.lacking(anyTags).Tags; len(keys) > 0 && p.plan.Goal == GoalApply {
-		return fmt.Errorf("%w: %s does not say whether that had -t %s%s.\nPass the tags that it had, or add --same-manifest",
+		return fmt.Errorf("%w: %s does not say whether that had -t %s%s.\n"+
+			"Pass the tags that it had, or add --same-manifest",
 			ErrOtherInput, ledger.LockName, strings.Join(keys, " or -t "), p.effects())
 	}
 	return nil
@@ -72,7 +71,7 @@ func (p *planner) checkFormer(id string) error {
 	if p.sharesFile(p.ws.ledger.Owners[id]) {
 		return p.stopIf(p.takesAway(), describeOwner(id)+" was applied from here, and this one has another name")
 	}
-	differs := p.manifest.Name != "" || p.takesAway() || p.plan.Count(Create)+p.plan.Count(Adopt) > 0
+	differs := p.manifest.Name != "" || p.takesAway() || p.plan.countAny(Create, Adopt) > 0
 	return p.stopIf(differs, describeOwner(id)+" is no longer there, and this one has some of its connectors")
 }
 
@@ -87,22 +86,17 @@ func (p *planner) checkOwn(last ledger.Owner) error {
 		return p.stopIf(true, fmt.Sprintf("%s belongs to %s, and a folder has one project manifest; "+
 			"to have both, unify them with -f, or give each a folder", ledger.LockName, strings.Join(others, " and ")))
 	case !shares && len(others) > 0:
-		return p.stopIf(true, fmt.Sprintf("%s was applied in this folder, and has no name either; to have both, give this one a name", others[0]))
+		return p.stopIf(true, others[0]+" was applied in this folder, and has no name either; "+
+			"to have both, give this one a name")
 	case p.ws.ledger.Conflicted:
 		return nil // either side's name may have won
-	case last.Name != p.given().Name:
-		return p.stopIf(p.takesAway(), fmt.Sprintf("%s belongs to %s, and this one has another name", ledger.LockName, describeName(last.Name)))
+	case last.Name != p.inputToRecord().Name:
+		why := fmt.Sprintf("%s belongs to %s, and this one has another name", ledger.LockName, describeOwner(last.Name))
+		return p.stopIf(p.takesAway(), why)
 	case !shares && last.Name == "" && len(last.Files) > 0:
-		return p.stopIf(p.takesAway(), fmt.Sprintf("%s was applied in this folder, and is no longer there", last.Files[0]))
+		return p.stopIf(p.takesAway(), last.Files[0]+" was applied in this folder, and is no longer there")
 	}
 	return nil
-}
-
-func describeName(name string) string {
-	if name == "" {
-		return "a manifest without a name"
-	}
-	return describeOwner(name)
 }
 
 // stopIf asks whose the entries are.
@@ -110,8 +104,9 @@ func (p *planner) stopIf(stop bool, why string) error {
 	if !stop {
 		return nil
 	}
-	other := "If it is another, apply it with --new-manifest, which leaves those entries as they are"
-	return fmt.Errorf("%w: %s%s.\nIf it is the same manifest, add --same-manifest. %s", ErrOtherInput, why, p.effects(), other)
+	const advice = "If it is the same manifest, add --same-manifest. " +
+		"If it is another, apply it with --new-manifest, which leaves those entries as they are"
+	return fmt.Errorf("%w: %s%s.\n%s", ErrOtherInput, why, p.effects(), advice)
 }
 
 // checkComplete stops an apply that lacks a file or a tag, if it changes anything.
@@ -158,14 +153,14 @@ func (p *planner) takesAway() bool {
 	for _, id := range p.manifest.IDs() {
 		delete(held, id)
 	}
-	return len(held) > 0 || len(p.Hosts) > 0 || p.plan.Count(Update)+p.plan.Count(Delete)+p.plan.Count(Release) > 0
+	return len(held) > 0 || len(p.Hosts) > 0 || p.plan.countAny(Update, Delete, Release) > 0
 }
 
 // onlyDrops reports whether all that the manifest declares is among those entries,
 // just as they are. To destroy it can then mean no others.
 func (p *planner) onlyDrops() bool {
 	plan, err := p.engine.Plan(p.manifest, Options{SameManifest: true})
-	return err == nil && plan.Unchanged > 0 && plan.Count(Create)+plan.Count(Update)+plan.Count(Adopt)+plan.Count(Conflict) == 0
+	return err == nil && plan.Unchanged > 0 && plan.countAny(Create, Update)+plan.countAny(Adopt, Conflict) == 0
 }
 
 // effects words what going on would do, as the end of a sentence.

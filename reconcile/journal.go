@@ -54,7 +54,8 @@ func (t *transaction) newRun() (*Run, error) {
 	}
 	p := t.plan
 	run := &Run{
-		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1, ID: safefile.NewTag(), Time: time.Now().UTC(),
+		FormatVersion: FormatVersion, Number: slices.Max(append(numbers, 0)) + 1,
+		ID: safefile.NewTag(), Time: time.Now().UTC(),
 		Goal: p.Goal, Owner: p.Owner, Manifest: p.Manifest, Succession: p.Succession, Undoes: p.Undoes,
 		Owners: maps.Clone(t.ws.ledger.Owners), Files: map[string]ledger.Additions{},
 	}
@@ -131,24 +132,23 @@ func (w *workspace) retireJournal(run *Run) error {
 
 var errDamaged = errors.New("it is damaged")
 
-func readRun(path string) (*Run, error) {
+// readPrivate decodes a file of the history, whose version it leaves in format.
+func readPrivate(path string, into any, format *int) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	err = json.Unmarshal(data, into)
+	switch {
+	case *format > FormatVersion: // it may well have other types, so its number is the better message
+		return fmt.Errorf("%s: %w", path, version.Check(*format, FormatVersion))
+	case err != nil || *format < 1: // that error would quote the file
+		return fmt.Errorf("%s: %w", path, errDamaged)
+	}
+	return nil
+}
+
+func readRun(path string) (*Run, error) {
 	run := &Run{}
-	err = json.Unmarshal(data, run)
-	if err != nil {
-		// A newer version may well have other types, so its number is the better message.
-		var head struct{ FormatVersion int }
-		_ = json.Unmarshal(data, &head) // without one, it is damaged
-		run.FormatVersion = head.FormatVersion
-	}
-	if run.FormatVersion > FormatVersion {
-		return nil, fmt.Errorf("%s: %w", path, version.Check(run.FormatVersion, FormatVersion))
-	}
-	if err != nil || run.FormatVersion < 1 { // its error would quote the file
-		return nil, fmt.Errorf("%s: %w", path, errDamaged)
-	}
-	return run, nil
+	return run, readPrivate(path, run, &run.FormatVersion)
 }

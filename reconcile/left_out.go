@@ -36,14 +36,16 @@ func (v *verdict) checkLeftOut(in *output) {
 		case slices.Contains(v.Adopt, id):
 			c.Action, c.After, c.Pauses, c.Reason = Delete, "", true, "the connector is off"
 		case len(others) > 0:
-			problem := "the connector is off, but " + v.describeHolder(others[0]) + " holds an entry of this name, which starts"
+			problem := "the connector is off, but " + v.describeHolder(others[0]) +
+				" holds an entry of this name, which starts"
 			c = c.conflict(problem, "rename the connector in one; overwriting deletes the entry")
 		default:
 			c = c.conflict("the connector is off, but an entry that this manifest did not write starts under its name",
 				renameOrRemove+"; overwriting deletes it")
 		}
 		v.overrule(in, c)
-		v.plan.Unmanaged = slices.DeleteFunc(v.plan.Unmanaged, func(u Unmanaged) bool { return u.File == in.name && u.Name == id })
+		isThis := func(u Unmanaged) bool { return u.File == in.name && u.Name == id }
+		v.plan.Unmanaged = slices.DeleteFunc(v.plan.Unmanaged, isThis)
 	}
 }
 
@@ -68,7 +70,10 @@ func (v *verdict) startsThoughOff(entry edit.Entry) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(v.offLists(), func(list offlist.List) bool {
+	if v.offLists == nil {
+		v.offLists = offlist.Find(v.host, v.engine.Machine, v.manifest.Dir, v.ws.scope)
+	}
+	return !slices.ContainsFunc(v.offLists, func(list offlist.List) bool {
 		_, someLeft := list.Read(entry, server).Narrow(server.Tools)
 		return !someLeft
 	})

@@ -48,7 +48,9 @@ func (e *Engine) Live(m *schema.Manifest, named []string) ([]*Live, error) {
 			entry, _ := o.entry(name) // the section has been read
 			all[i].Entries = append(all[i].Entries, entry.LiveEntry)
 		}
-		slices.SortFunc(all[i].Entries, func(a, b LiveEntry) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Name, b.Name)) })
+		slices.SortFunc(all[i].Entries, func(a, b LiveEntry) int {
+			return cmp.Or(a.Line-b.Line, cmp.Compare(a.Name, b.Name))
+		})
 	}
 	return all, nil
 }

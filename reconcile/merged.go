@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -62,7 +61,8 @@ func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render
 	case harm != "" && v.isLoaded(l):
 		v.refuse(v.own, item.Name, c.ID, v.describeMerge(l, harm), renameOrRemove)
 	case harm != "":
-		v.note(c.ID, FieldShadowed, render.Downgraded, "once you trust that folder, "+v.describeMerge(l, harm), renameOrRemove)
+		problem := "once you trust that folder, " + v.describeMerge(l, harm)
+		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
 	case !l.distant && len(v.keysGained(merged, ours, theirs)) > 0:
 		v.checkReplacement(l, c, item.Name, merged)
 	}
@@ -181,13 +181,8 @@ func variablesOf(s schema.Server) []string {
 
 // sameDestination reports whether two servers are one command line, or at one origin.
 func sameDestination(a, b schema.Server) bool {
-	if a.URL == nil || b.URL == nil {
-		return slices.Equal(a.URL, b.URL) && slices.Equal(a.Command, b.Command) && slices.EqualFunc(a.Args, b.Args, slices.Equal)
+	if a.URL != nil || b.URL != nil {
+		return render.OriginOf(a.URL.String()) == render.OriginOf(b.URL.String())
 	}
-	first, errFirst := url.Parse(a.URL.String())
-	second, errSecond := url.Parse(b.URL.String())
-	if errFirst != nil || errSecond != nil {
-		return slices.Equal(a.URL, b.URL)
-	}
-	return first.Scheme == second.Scheme && strings.EqualFold(first.Host, second.Host)
+	return slices.Equal(a.Command, b.Command) && slices.EqualFunc(a.Args, b.Args, slices.Equal)
 }

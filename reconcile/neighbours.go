@@ -122,8 +122,8 @@ func (v *verdict) checkLayer(l *layer) {
 
 func (v *verdict) listUnmanaged(file string, entries []edit.Entry) {
 	for _, entry := range entries {
-		held := slices.ContainsFunc(v.ws.ledger.Claims, func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name })
-		if !held {
+		holds := func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name }
+		if !slices.ContainsFunc(v.ws.ledger.Claims, holds) {
 			v.plan.Unmanaged = append(v.plan.Unmanaged, Unmanaged{Host: v.host.ID, File: file, Name: entry.Name})
 		}
 	}
@@ -175,7 +175,8 @@ func (v *verdict) dropsGuard(name string, other edit.Value) bool {
 	kept := v.guardsOf(other)
 	return slices.ContainsFunc(v.guardsOf(item.Value), func(ours cmdline.Guard) bool {
 		return !slices.ContainsFunc(kept, func(g cmdline.Guard) bool {
-			return g.Action == ours.Action && g.Matcher == ours.Matcher && slices.EqualFunc(g.Command, ours.Command, slices.Equal)
+			return g.Action == ours.Action && g.Matcher == ours.Matcher &&
+				slices.EqualFunc(g.Command, ours.Command, slices.Equal)
 		})
 	})
 }
@@ -198,13 +199,12 @@ func (v *verdict) isSameServer(name string, other schema.Server) bool {
 	item, _ := v.itemNamed(name)
 	ours := v.read(item.Value).Server
 	sameSet := func(a, b []ref.Pair) bool {
-		isMissing := func(pair ref.Pair) bool {
-			return !slices.ContainsFunc(b, func(p ref.Pair) bool { return p.Name == pair.Name && slices.Equal(p.Value, pair.Value) })
-		}
-		return len(a) == len(b) && !slices.ContainsFunc(a, isMissing)
+		byName := func(x, y ref.Pair) int { return cmp.Compare(x.Name, y.Name) }
+		return reflect.DeepEqual(slices.SortedFunc(slices.Values(a), byName), slices.SortedFunc(slices.Values(b), byName))
 	}
-	return other.Enabled && sameDestination(ours, other) && slices.Equal(ours.URL, other.URL) && slices.Equal(ours.Cwd, other.Cwd) &&
-		sameSet(ours.Env, other.Env) && sameSet(ours.SecretEnv, other.SecretEnv) && sameSet(ours.Headers, other.Headers) &&
+	return other.Enabled && sameDestination(ours, other) && slices.Equal(ours.URL, other.URL) &&
+		slices.Equal(ours.Cwd, other.Cwd) && sameSet(ours.Env, other.Env) &&
+		sameSet(ours.SecretEnv, other.SecretEnv) && sameSet(ours.Headers, other.Headers) &&
 		reflect.DeepEqual(ours.Auth, other.Auth) && ours.Timeout == other.Timeout && hidesAsMuch(ours.Tools, other.Tools)
 }
 

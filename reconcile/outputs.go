@@ -122,7 +122,8 @@ func (w *workspace) outputFor(m *schema.Manifest, a *audience) (*output, error) 
 // isOwn reports whether a file is a ledger or a part of the manifest.
 func (w *workspace) isOwn(m *schema.Manifest, f *file) bool {
 	state, _ := paths.Resolve(filepath.Join(w.dataDir, ledger.StateName)) // reading it reports any fault
-	return f.Real == state || strings.EqualFold(filepath.Base(f.Real), ledger.LockName) || overlap([]string{f.Real}, m.Files)
+	return f.Real == state || strings.EqualFold(filepath.Base(f.Real), ledger.LockName) ||
+		overlap([]string{f.Real}, m.Files)
 }
 
 // locate returns a host's file, or the reason that it gets none.
@@ -137,7 +138,8 @@ func (w *workspace) locate(m *schema.Manifest, h *hosts.Host) (path, reason stri
 		return "", fmt.Sprintf("the host has no %s scope", w.scope)
 	}
 	for _, guard := range files.Requires {
-		holds := w.machine.Exists(guard.If, w.root) || guard.Unless.Template != "" && !w.machine.Exists(guard.Unless, w.root)
+		holds := w.machine.Exists(guard.If, w.root) ||
+			guard.Unless.Template != "" && !w.machine.Exists(guard.Unless, w.root)
 		if _, err := os.Lstat(path); holds && err != nil {
 			return "", "its file is not made yet: " + guard.Reason
 		}

@@ -1,11 +1,8 @@
 package reconcile
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,10 +36,11 @@ type identity struct {
 func (w *workspace) identify(m *schema.Manifest, opts Options) (*identity, error) {
 	me := &identity{input: ledger.Owner{Files: m.Files, Tags: m.Tags}, gone: map[string]bool{}, replaced: map[string]bool{}}
 	if m.Scope == schema.User {
-		var err error
-		if me.id, err = userID(m); err != nil {
+		id, err := userID(m)
+		if err != nil {
 			return nil, err
 		}
+		me.id = id
 		if err := w.findFormer(me, m, opts); err != nil {
 			return nil, err
 		}
@@ -160,11 +158,6 @@ func (w *workspace) connectorsOf(owners ...string) map[string]bool {
 	return held
 }
 
-func exists(file string) bool {
-	_, err := os.Stat(file)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
 // leftOut returns the owner's files that still exist and are no part of m.
 func leftOut(owner ledger.Owner, m *schema.Manifest) []string {
 	return slices.DeleteFunc(owner.ExistingFiles(), func(file string) bool { return overlap([]string{file}, m.Files) })
@@ -196,6 +189,9 @@ func checkTakeover(m *schema.Manifest, last ledger.Owner) error {
 }
 
 func describeOwner(id string) string {
+	if id == "" {
+		return "a manifest without a name"
+	}
 	if dir, unnamed := strings.CutPrefix(id, folderOwner); unnamed {
 		return "the manifest in " + dir
 	}

@@ -42,7 +42,9 @@ func (s *section) keepPlaces(ops []edit.Op) []edit.Op {
 	followed := false
 	for _, item := range slices.Backward(s.items(s.file.doc)) {
 		name := s.Container.NameOf(item)
-		i := slices.IndexFunc(ops, func(op edit.Op) bool { return op.Name == name && slices.Equal(op.Container.Path, s.Container.Path) })
+		i := slices.IndexFunc(ops, func(op edit.Op) bool {
+			return op.Name == name && slices.Equal(op.Container.Path, s.Container.Path)
+		})
 		removed := i >= 0 && ops[i].Restore == nil && ops[i].Value.Kind == edit.Absent
 		staysVacant := i < 0 && render.IsVacancy(item)
 		switch {

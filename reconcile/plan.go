@@ -161,6 +161,11 @@ func (c *Change) Problem() string { return strings.TrimSuffix(c.Reason, "; "+c.F
 // HostIDs lists the hosts that share the entry.
 func (c *Change) HostIDs() []string { return strings.Split(c.Hosts, ",") }
 
+// anyHost reports whether the test holds for one of the comma-separated ids.
+func anyHost(ids string, test func(id string) bool) bool {
+	return slices.ContainsFunc(strings.Split(ids, ","), test)
+}
+
 // Unmanaged is a server that no manifest holds, or such a hook that mcpform wrote.
 // A hook's name ends in its list, as in "db#1 hooks.PreToolUse".
 type Unmanaged struct {
@@ -170,10 +175,12 @@ type Unmanaged struct {
 }
 
 // Count returns the number of changes with the given action.
-func (p *Plan) Count(action Action) int {
+func (p *Plan) Count(action Action) int { return p.countAny(action) }
+
+func (p *Plan) countAny(actions ...Action) int {
 	n := 0
 	for i := range p.Changes {
-		if p.Changes[i].Action == action {
+		if slices.Contains(actions, p.Changes[i].Action) {
 			n++
 		}
 	}
@@ -184,8 +191,7 @@ func (p *Plan) Count(action Action) int {
 // state does not count as a file, so a fresh machine can check committed
 // dotfiles; a project's lock file does.
 func (p *Plan) InSync() bool {
-	isDue := func(c Change) bool { return c.Action.Writes() || c.Action == Conflict }
-	return len(p.Edits) == 0 && !p.ChangesLock() && !slices.ContainsFunc(p.Changes, isDue)
+	return len(p.Edits) == 0 && !p.ChangesLock() && p.countAny(Create, Update, Delete, Conflict) == 0
 }
 
 // ChangesLock reports whether a project's mcpform.lock would change.

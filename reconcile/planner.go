@@ -75,7 +75,7 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	// A host that merely went undetected keeps its entries.
 	inReach := func(host string) bool { return m.Hosts != nil || slices.Contains(p.plan.Hosts, host) }
 	err = p.prune(func(c ledger.Claim) bool {
-		spared := !slices.ContainsFunc(strings.Split(c.Hosts, ","), inReach) || p.inOtherProfile(c, covered, skipped)
+		spared := !anyHost(c.Hosts, inReach) || p.inOtherProfile(c, covered, skipped)
 		return spared && !p.replaced[c.Owner]
 	})
 	if err != nil {
@@ -127,20 +127,23 @@ func (e *Engine) newPlanner(m *schema.Manifest, goal Goal, opts Options) (*plann
 
 func (p *planner) checkOptions() error {
 	if p.NewManifest && (p.SameManifest || len(p.Hosts) > 0) {
-		return errors.New("--new-manifest is for a manifest's first whole apply; it takes neither --same-manifest nor --host")
+		return errors.New("--new-manifest is for a manifest's first whole apply; " +
+			"it takes neither --same-manifest nor --host")
 	}
 	for _, id := range p.Hosts {
 		held := func(c ledger.Claim) bool { return p.ours[c.Owner] && c.IsFor(id) }
 		if _, err := hosts.Get(id); err != nil {
 			return err
 		}
-		if listed := p.manifest.Hosts; listed != nil && !slices.Contains(listed, id) && !slices.ContainsFunc(p.ws.ledger.Claims, held) {
+		listed := p.manifest.Hosts
+		if listed != nil && !slices.Contains(listed, id) && !slices.ContainsFunc(p.ws.ledger.Claims, held) {
 			return fmt.Errorf("host %q is not among the manifest's hosts: %s", id, strings.Join(listed, ", "))
 		}
 	}
 	for _, id := range p.Adopt {
 		if _, ok := p.manifest.Connector(id); !ok && p.plan.Goal == GoalApply && !p.ws.connectorsOf(p.id)[id] {
-			return fmt.Errorf("the manifest has no connector %q to adopt; %s", id, suggest.Hint(id, p.manifest.IDs(), "declare it first"))
+			hint := suggest.Hint(id, p.manifest.IDs(), "declare it first")
+			return fmt.Errorf("the manifest has no connector %q to adopt; %s", id, hint)
 		}
 	}
 	return nil
@@ -148,7 +151,7 @@ func (p *planner) checkOptions() error {
 
 // covers reports whether the run includes any of the comma-separated hosts.
 func (p *planner) covers(hostIDs string) bool {
-	return len(p.Hosts) == 0 || slices.ContainsFunc(strings.Split(hostIDs, ","), func(id string) bool { return slices.Contains(p.Hosts, id) })
+	return len(p.Hosts) == 0 || anyHost(hostIDs, func(id string) bool { return slices.Contains(p.Hosts, id) })
 }
 
 // render returns the outputs that the run covers, with their hooks. One that holds

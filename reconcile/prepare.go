@@ -23,7 +23,8 @@ func (w *workspace) prepare(plan *Plan) error {
 			return err
 		}
 		if !slices.Equal(w.claims[s.key(c.Name)], c.ClaimsBefore) {
-			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again", ErrStale, c.Name, s.file.Path)
+			return fmt.Errorf("%w: another run has taken or given up %q in %s since; plan again",
+				ErrStale, c.Name, s.file.Path)
 		}
 		s.file.changes = append(s.file.changes, fileChange{Change: c, section: s})
 	}

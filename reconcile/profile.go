@@ -4,7 +4,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
@@ -28,7 +27,8 @@ func (p *planner) inOtherProfile(c ledger.Claim, outputs []*output, skipped map[
 	}
 	return slices.ContainsFunc(outputs, func(now *output) bool {
 		i := slices.IndexFunc(now.readers, reads)
-		return i >= 0 && render.InOverlay(now.ID) == render.InOverlay(c.Section) && p.wanted[now.key(c.Name)] && !movedOn(now.readers[i], c, now.name)
+		return i >= 0 && render.InOverlay(now.ID) == render.InOverlay(c.Section) &&
+			p.wanted[now.key(c.Name)] && !movedOn(now.readers[i], c, now.name)
 	})
 }
 
@@ -36,7 +36,8 @@ func (p *planner) inOtherProfile(c ledger.Claim, outputs []*output, skipped map[
 // a variable gives the whole name, two files in one folder are two profiles.
 func movedOn(h *hosts.Host, c ledger.Claim, to string) bool {
 	usual := func(file string) bool {
-		return slices.ContainsFunc(h.User.Paths, func(p hosts.Path) bool { return path.Base(p.Template) == filepath.Base(file) })
+		sameName := func(p hosts.Path) bool { return path.Base(p.Template) == filepath.Base(file) }
+		return slices.ContainsFunc(h.User.Paths, sameName)
 	}
 	return filepath.Dir(c.File) == filepath.Dir(to) && (c.Section != render.Servers || usual(c.File) && usual(to))
 }
@@ -46,5 +47,5 @@ func (p *planner) fromPaths(hostIDs string) bool {
 	if p.ws.scope != schema.User || len(p.manifest.Paths) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(strings.Split(hostIDs, ","), func(id string) bool { _, ok := p.manifest.Paths[id]; return ok })
+	return anyHost(hostIDs, func(id string) bool { _, ok := p.manifest.Paths[id]; return ok })
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -94,7 +95,7 @@ func (e *Engine) reopen(ctx context.Context, plan *Plan) (*workspace, error) {
 func (w *workspace) isCurrent() bool {
 	now := *w.stored
 	err := now.Read()
-	return err == nil && bytes.Equal(now.Data, w.stored.Data) && w.pending == nil && !exists(w.journalPath())
+	return err == nil && bytes.Equal(now.Data, w.stored.Data) && w.pending == nil && paths.IsMissing(w.journalPath())
 }
 
 // takeUp prepares a plan that was made elsewhere.

@@ -20,13 +20,15 @@ func (e *Engine) Rollback(m *schema.Manifest, number int, opts Options) (*Plan, 
 	var reading sync.WaitGroup
 	reading.Go(func() { p.ws.readAhead(func(*section) bool { return true }) })
 	run, err := p.runToUndo(number)
-	if reading.Wait(); err != nil {
+	reading.Wait()
+	if err != nil {
 		return nil, err
 	}
 	if p.ws.scope == schema.Project && len(p.ws.ledger.Claims) == 0 && run.Record != nil {
 		p.ws.ledger.Owners[p.id] = *run.Record // with no lock file, only the run says whose it was
 	}
-	p.plan.Undoes, p.plan.Returning, p.plan.Changes = run.Number, map[string]ledger.Owner{}, make([]Change, 0, len(run.Steps))
+	p.plan.Undoes, p.plan.Returning = run.Number, map[string]ledger.Owner{}
+	p.plan.Changes = make([]Change, 0, len(run.Steps))
 	for _, step := range run.Steps {
 		c, err := p.invert(step, run)
 		if err != nil {
@@ -86,9 +88,10 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 	// Claims that the step took come back. Those that others made since stay.
 	c.ClaimsAfter = others
 	for _, claim := range step.ClaimsBefore {
-		owner := run.Owners[claim.Owner]
-		still := slices.IndexFunc(others, func(c ledger.Claim) bool { return c.Owner == claim.Owner })
-		switch _, known := p.ws.ledger.Owners[claim.Owner]; {
+		sameOwner := func(other ledger.Claim) bool { return other.Owner == claim.Owner }
+		still := slices.IndexFunc(others, sameOwner)
+		_, known := p.ws.ledger.Owners[claim.Owner]
+		switch {
 		case claim.Owner == run.Owner && run.startedAnew():
 			continue // it was an earlier manifest's, which this one must not inherit
 		case claim.Owner == run.Owner || p.ours[claim.Owner] || run.renamed(claim.Owner):
@@ -96,10 +99,10 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 		case still >= 0 && slices.Contains(step.ClaimsAfter, others[still]):
 			c.ClaimsAfter[still] = claim // as it was before any hand-over
 			continue
-		case still >= 0 || slices.ContainsFunc(step.ClaimsAfter, func(c ledger.Claim) bool { return c.Owner == claim.Owner }):
+		case still >= 0 || slices.ContainsFunc(step.ClaimsAfter, sameOwner):
 			continue
 		case !known:
-			p.plan.Returning[claim.Owner] = owner
+			p.plan.Returning[claim.Owner] = run.Owners[claim.Owner]
 		}
 		c.ClaimsAfter = append(c.ClaimsAfter, claim)
 	}
@@ -109,7 +112,8 @@ func (p *planner) invert(step Step, run *Run) (Change, error) {
 		return claim.Hash == c.Before && !slices.Contains(step.ClaimsBefore, claim)
 	})
 
-	switch untouched := !step.Action.Writes() || c.Before == step.Before || needed && !held; {
+	untouched := !step.Action.Writes() || c.Before == step.Before || needed && !held
+	switch {
 	case untouched && held && len(ours) == 0:
 		c.Action = Adopt
 	case untouched && !held && len(ours) > 0:

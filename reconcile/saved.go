@@ -73,7 +73,8 @@ func (e *Engine) Load(path string) (*Plan, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if plan.Scope == schema.User && saved.DataDir != e.DataDir {
-		return nil, fmt.Errorf("%w: it was made for the state in %s, not %s; plan again", ErrStale, saved.DataDir, e.DataDir)
+		return nil, fmt.Errorf("%w: it was made for the state in %s, not %s; plan again",
+			ErrStale, saved.DataDir, e.DataDir)
 	}
 	if _, err := os.Stat(plan.Root); err != nil && plan.Scope == schema.Project {
 		return nil, fmt.Errorf("%w: the project is no longer in %s; plan again", ErrStale, plan.Root)

@@ -32,7 +32,8 @@ type verdict struct {
 	all      []*output
 	settings *settings.Reader
 	index    func() itemIndex
-	offLists func() []offlist.List
+	// offLists is nil until it is needed.
+	offLists []offlist.List
 }
 
 // itemIndex finds the entries that the manifest wants in a file.
@@ -51,7 +52,6 @@ func (p *planner) noteNeighbours(all []*output) {
 		for _, h := range own.readers {
 			v := &verdict{planner: p, host: h, own: own, all: all, settings: reader, index: index}
 			v.covered = p.covers(own.hosts)
-			v.offLists = sync.OnceValue(func() []offlist.List { return offlist.Find(h, p.engine.Machine, p.manifest.Dir, p.ws.scope) })
 			v.checkNeighbours()
 			if v.covered {
 				v.checkLeftOut(own)
@@ -145,6 +145,7 @@ func (v *verdict) overrule(in *output, c Change) {
 
 func (v *verdict) indexOfChange(in *output, name string) int {
 	return slices.IndexFunc(v.plan.Changes, func(c Change) bool {
-		return c.Name == name && c.Section == in.ID && v.ws.sections[sectionName{c.File, c.Section, c.Hosts}].file == in.file
+		return c.Name == name && c.Section == in.ID &&
+			v.ws.sections[sectionName{c.File, c.Section, c.Hosts}].file == in.file
 	})
 }

@@ -56,8 +56,9 @@ type sectionName struct{ file, id, hosts string }
 
 func (e *Engine) newWorkspace(scope schema.Scope, dir string) *workspace {
 	w := &workspace{
-		machine: e.Machine, dataDir: e.DataDir, launcher: e.LauncherPath(), disk: e.disk, settle: cmp.Or(e.settle, settleTime),
-		scope: scope, ledger: ledger.New(), byReal: map[string]*file{}, sections: map[sectionName]*section{},
+		machine: e.Machine, dataDir: e.DataDir, launcher: e.LauncherPath(), disk: e.disk,
+		settle: cmp.Or(e.settle, settleTime), scope: scope, ledger: ledger.New(),
+		byReal: map[string]*file{}, sections: map[sectionName]*section{},
 	}
 	w.readAside = sync.OnceValues(w.loadAside)
 	if scope == schema.Project {
@@ -96,7 +97,9 @@ func (e *Engine) open(scope schema.Scope, dir string) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.onDisk = &ledger.Ledger{Owners: maps.Clone(w.ledger.Owners), Claims: w.ledger.Claims, Files: maps.Clone(w.ledger.Files)}
+	w.onDisk = &ledger.Ledger{
+		Owners: maps.Clone(w.ledger.Owners), Claims: w.ledger.Claims, Files: maps.Clone(w.ledger.Files),
+	}
 
 	slices.SortFunc(w.ledger.Claims, ledger.Compare)
 	w.claims = make(map[entryKey][]ledger.Claim, len(w.ledger.Claims))

@@ -43,16 +43,17 @@ func keysWhere(v edit.Value, keep func(key string) bool) edit.Value {
 	return v
 }
 
-// IsBridged reports whether an entry has the launcher connect to a remote server.
-func IsBridged(entry edit.Value, readers []*hosts.Host) bool {
-	server := ReadAsHost(entry, Target{Hosts: readers}, schema.User).Server
-	return IsLauncher(server.Args) && urlOf(entry, readers) != ""
+// CallsLauncher reports whether a server's entry starts "mcpform serve".
+func CallsLauncher(entry edit.Value, readers []*hosts.Host) bool {
+	return IsLauncher(ReadAsHost(entry, Target{Hosts: readers}, schema.User).Server.Args)
 }
 
 // Origin returns the scheme, host and port that a server's entry connects to, by
 // itself or through the bridge. It is empty for a local server.
-func Origin(entry edit.Value, readers []*hosts.Host) string {
-	url := urlOf(entry, readers)
+func Origin(entry edit.Value, readers []*hosts.Host) string { return OriginOf(urlOf(entry, readers)) }
+
+// OriginOf returns the scheme, host and port of a URL, which may hold references.
+func OriginOf(url string) string {
 	scheme, rest, ok := strings.Cut(url, "://")
 	if !ok {
 		return url // a variable holds it

@@ -28,14 +28,16 @@ func (a *app) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [FILE]",
 		Short: "Bring the hosts' files in line with the manifest",
-		Long:  "Show the plan, ask, and write all of it or nothing.\nWith FILE, carry out the plan that \"plan --out\" saved there, without asking again.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: "Show the plan, ask, and write all of it or nothing.\n" +
+			"With FILE, carry out the plan that \"plan --out\" saved there, without asking again.",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.change(cmd.Context(), &flags, (*reconcile.Engine).Plan)
 			}
 			if len(flags.hosts)+len(flags.adopt)+len(a.tags) > 0 || flags.same || flags.anew {
-				return errors.New(`a saved plan is applied as it is; give --host, --adopt, --tag and the like to "mcpform plan"`)
+				return errors.New(`a saved plan is applied as it is; ` +
+					`give --host, --adopt, --tag and the like to "mcpform plan"`)
 			}
 			e, err := a.engine()
 			if err != nil {
@@ -56,7 +58,8 @@ func loadPlan(e *reconcile.Engine, file string) (*reconcile.Plan, error) {
 	plan, err := e.Load(file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf(`there is no saved plan %s; "mcpform plan --out FILE" makes one, and "mcpform apply --yes" needs none`, file)
+		return nil, fmt.Errorf(`there is no saved plan %s; "mcpform plan --out FILE" makes one, `+
+			`and "mcpform apply --yes" needs none`, file)
 	case err != nil:
 		return nil, err
 	case plan.Scope == schema.Project && !isWorkingFolder(plan.Root) && !isWorkingFolder(plan.Dir):
@@ -69,8 +72,14 @@ func loadPlan(e *reconcile.Engine, file string) (*reconcile.Plan, error) {
 
 func isWorkingFolder(dir string) bool { return paths.Same(".", dir) }
 
+// planMethod is a method of the engine that plans for a manifest.
+type planMethod func(*reconcile.Engine, *schema.Manifest, reconcile.Options) (*reconcile.Plan, error)
+
+// planMaker is called once the run has its lock, if it takes one first.
+type planMaker func() (*reconcile.Plan, error)
+
 // change plans for the manifest with the given method, and carries that out.
-func (a *app) change(ctx context.Context, flags *runFlags, plan func(*reconcile.Engine, *schema.Manifest, reconcile.Options) (*reconcile.Plan, error)) error {
+func (a *app) change(ctx context.Context, flags *runFlags, plan planMethod) error {
 	e, m, err := a.open()
 	if err != nil {
 		return err
@@ -78,7 +87,7 @@ func (a *app) change(ctx context.Context, flags *runFlags, plan func(*reconcile.
 	return a.carryOut(ctx, e, flags, func() (*reconcile.Plan, error) { return plan(e, m, flags.options()) })
 }
 
-func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags, makePlan func() (*reconcile.Plan, error)) error {
+func (a *app) carryOut(ctx context.Context, e *reconcile.Engine, flags *runFlags, makePlan planMaker) error {
 	e.LockTimeout = max(e.LockTimeout, time.Nanosecond) // to the engine, zero is the default
 	// A run that will ask must not keep others waiting for the answer.
 	if flags.yes {
@@ -129,11 +138,12 @@ func (a *app) approve(e *reconcile.Engine, plan *reconcile.Plan, flags *runFlags
 			return err
 		}
 	}
-	switch conflicts := plan.Count(reconcile.Conflict); {
-	case conflicts > 0 && !slices.ContainsFunc(plan.Changes, isAdoptable):
-		return fmt.Errorf("nothing was written, because of %s; the plan says how to settle each", count(conflicts, "conflict"))
-	case conflicts > 0:
-		return fmt.Errorf("nothing was written, because of %s; to overwrite, add %s", count(conflicts, "conflict"), adoptFlags(plan))
+	conflicts := count(plan.Count(reconcile.Conflict), "conflict")
+	switch {
+	case slices.ContainsFunc(plan.Changes, isAdoptable):
+		return fmt.Errorf("nothing was written, because of %s; to overwrite, add %s", conflicts, adoptFlags(plan))
+	case plan.Count(reconcile.Conflict) > 0:
+		return fmt.Errorf("nothing was written, because of %s; the plan says how to settle each", conflicts)
 	case flags.strict && plan.Loses():
 		return errStrict
 	case !asks:

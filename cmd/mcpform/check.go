@@ -28,8 +28,9 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Fail if the hosts' files differ from the manifest",
-		Long:  "The gate for CI. It exits 0 when in sync, 2 if a file would change or conflicts\nor the launcher is missing, and 1 on an error. It needs no installed host and no secret.",
-		Args:  noArgs,
+		Long: "The gate for CI. It exits 0 when in sync, 2 if a file would change or conflicts\n" +
+			"or the launcher is missing, and 1 on an error. It needs no installed host and no secret.",
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if !slices.Contains(formats, flags.format) {
 				return fmt.Errorf("--format must be text, json, github or markdown, not %q", flags.format)
@@ -38,9 +39,11 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	flags.addPlanning(cmd)
-	cmd.Flags().BoolVar(&flags.exclusive, "exclusive", false, "also fail on servers, and hooks that mcpform wrote, that no manifest manages")
+	cmd.Flags().BoolVar(&flags.exclusive, "exclusive", false,
+		"also fail on servers, and hooks that mcpform wrote, that no manifest manages")
 	cmd.Flags().StringVar(&flags.format, "format", "text", "the report's `FORMAT`: text, json, github or markdown")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	complete := cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", complete) // the flag exists
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	return cmd
 }
@@ -68,7 +71,8 @@ func (a *app) check(flags *checkFlags) error {
 	case e.MissingLauncher(plan) != "":
 		fmt.Fprintln(a.stderr, `Failed: the launcher that the entries call is missing. Run "mcpform apply".`)
 	case flags.exclusive && len(plan.Unmanaged) > 0:
-		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server or mcpform hook. Remove it, or declare it; "mcpform import --connector NAME" prints its entry, or says what to do.`)
+		fmt.Fprintln(a.stderr, `Failed: --exclusive allows no unmanaged server or mcpform hook. Remove it, or declare it; `+
+			`"mcpform import --connector NAME" prints its entry, or says what to do.`)
 	default:
 		return nil
 	}

@@ -42,8 +42,9 @@ func findings(m *schema.Manifest, e *reconcile.Engine, plan *reconcile.Plan, fla
 		if !c.Action.Writes() && c.Action != reconcile.Conflict {
 			continue
 		}
-		f := finding{title: string(c.Action), file: planjson.FullPath(plan.Root, c.File), host: spaced(c.Hosts), connector: c.Connector}
-		f.detail, f.line = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c)), c.Line
+		f := finding{title: string(c.Action), host: spaced(c.Hosts), connector: c.Connector}
+		f.file, f.line = planjson.FullPath(plan.Root, c.File), c.Line
+		f.detail = fmt.Sprintf("%s%s: %s", shortPath(c.File), remark(c), fixFor(c))
 		if c.Refused {
 			f.detail = shortPath(c.File + ": " + c.Reason)
 		}
@@ -53,16 +54,20 @@ func findings(m *schema.Manifest, e *reconcile.Engine, plan *reconcile.Plan, fla
 		add(finding{title: "launcher", detail: shortPath(path) + " is missing: run mcpform apply"}, false)
 	}
 	if len(list) == 0 && plan.ChangesLock() {
-		add(finding{title: "lock", file: filepath.Join(plan.Root, ledger.LockName), detail: ledger.LockName + " is out of date"}, false)
+		lock := filepath.Join(plan.Root, ledger.LockName)
+		add(finding{title: "lock", file: lock, detail: ledger.LockName + " is out of date"}, false)
 	}
 	for _, u := range plan.Unmanaged {
 		if flags.exclusive {
-			add(finding{title: "unmanaged", file: planjson.FullPath(plan.Root, u.File), host: u.Host, connector: u.Name, detail: "not in the manifest"}, false)
+			file := planjson.FullPath(plan.Root, u.File)
+			add(finding{title: "unmanaged", file: file, host: u.Host, connector: u.Name, detail: "not in the manifest"}, false)
 		}
 	}
 	for _, n := range plan.Notes {
 		if n.Level.Loses() {
-			add(finding{warning: !flags.strict, title: string(n.Level), host: n.Host, connector: n.Connector, detail: n.Field + ": " + n.Reason}, true)
+			f := finding{title: string(n.Level), host: n.Host, connector: n.Connector, detail: n.Field + ": " + n.Reason}
+			f.warning = !flags.strict
+			add(f, true)
 		}
 	}
 	return list

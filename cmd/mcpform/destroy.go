@@ -11,8 +11,9 @@ func (a *app) destroyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "destroy",
 		Short: "Remove every entry that the manifest created",
-		Long:  "Remove every entry that the manifest created, and the files that were made for them.\nAn adopted entry stays, and is no longer managed.",
-		Args:  noArgs,
+		Long: "Remove every entry that the manifest created, and the files that were made for them.\n" +
+			"An adopted entry stays, and is no longer managed.",
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.change(cmd.Context(), &flags, (*reconcile.Engine).Destroy)
 		},

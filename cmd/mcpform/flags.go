@@ -64,19 +64,23 @@ func (f *runFlags) addPlanning(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if anything is downgraded or skipped")
 	jsonFlag(cmd, &f.json)
 	f.addSame(cmd)
-	cmd.Flags().BoolVar(&f.anew, "new-manifest", false, "this is not the manifest last applied in its place; leave that one's entries")
+	cmd.Flags().BoolVar(&f.anew, "new-manifest", false,
+		"this is not the manifest last applied in its place; leave that one's entries")
 }
 
 func (f *runFlags) addSame(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.same, "same-manifest", false, "this is the manifest of the last apply, though its name, files or tags differ")
+	cmd.Flags().BoolVar(&f.same, "same-manifest", false,
+		"this is the manifest of the last apply, though its name, files or tags differ")
 }
 
 func (a *app) addAdopt(cmd *cobra.Command, f *runFlags) {
-	cmd.Flags().StringSliceVar(&f.adopt, "adopt", nil, "overwrite the conflicting entry of the connector with this `ID`; repeatable")
+	cmd.Flags().StringSliceVar(&f.adopt, "adopt", nil,
+		"overwrite the conflicting entry of the connector with this `ID`; repeatable")
 	_ = cmd.RegisterFlagCompletionFunc("adopt", a.completeConnectors) // it fails only for an unknown flag
 }
 
 func (a *app) addWriting(cmd *cobra.Command, f *runFlags) {
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().DurationVar(&a.lockTimeout, "lock-timeout", reconcile.DefaultLockTimeout, "how long to wait for another run or a host")
+	cmd.Flags().DurationVar(&a.lockTimeout, "lock-timeout", reconcile.DefaultLockTimeout,
+		"how long to wait for another run or a host")
 }

@@ -54,7 +54,8 @@ func (a *app) history() ([]runJSON, error) {
 	runs, err := e.History(m)
 	undone, views := reconcile.Undone(runs), []runJSON{}
 	for _, run := range runs {
-		view := runJSON{Number: run.Number, Time: run.Time, Command: run.Goal, Undoes: run.Undoes, Undone: undone[run.Number], Changes: []planjson.Change{}}
+		view := runJSON{Number: run.Number, Time: run.Time, Command: run.Goal, Undoes: run.Undoes}
+		view.Undone, view.Changes = undone[run.Number], []planjson.Change{}
 		for i := range run.Steps {
 			view.Changes = planjson.AppendChange(view.Changes, &run.Steps[i].Change, m.Dir)
 		}

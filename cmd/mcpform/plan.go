@@ -20,8 +20,9 @@ func (a *app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan",
 		Short: "Show what apply would change",
-		Long:  "Show the actions for each host, a diff of each file, and what each host cannot do natively.\nNo host's file is written. The exit code is 0 even with conflicts.",
-		Args:  noArgs,
+		Long: "Show the actions for each host, a diff of each file, and what each host cannot do natively.\n" +
+			"No host's file is written. The exit code is 0 even with conflicts.",
+		Args: noArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if out == "-" {
 				return errors.New("--out takes a file's name; to print the plan as data, use --json")

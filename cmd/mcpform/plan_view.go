@@ -76,18 +76,20 @@ func launcherNews(e *reconcile.Engine, plan *reconcile.Plan) string {
 func (p *printer) drift(plan *reconcile.Plan) {
 	var drifted grouped[[2]string, string]
 	for _, c := range plan.Changes {
-		if how := "edited"; c.Drift {
-			if c.Before == "" {
-				how = "removed"
-			}
-			drifted.add([2]string{c.Hosts, how}, entryLabel(&c))
+		switch {
+		case c.Drift && c.Before == "":
+			drifted.add([2]string{c.Hosts, "removed"}, entryLabel(&c))
+		case c.Drift:
+			drifted.add([2]string{c.Hosts, "edited"}, entryLabel(&c))
 		}
 	}
 	if len(drifted.keys) > 0 {
-		p.line(p.Paint(term.Purple, "Drift:"), " changed outside mcpform since the last apply, which the plan below overwrites")
+		p.line(p.Paint(term.Purple, "Drift:"),
+			" changed outside mcpform since the last apply, which the plan below overwrites")
 	}
 	for _, key := range drifted.keys {
-		p.paragraph(term.Purple, fmt.Sprintf("  %-8s", key[1]), strings.Join(drifted.values[key], ", ")+" on "+spaced(key[0]))
+		p.paragraph(term.Purple, fmt.Sprintf("  %-8s", key[1]),
+			strings.Join(drifted.values[key], ", ")+" on "+spaced(key[0]))
 	}
 }
 
@@ -108,7 +110,8 @@ func (p *printer) actions(file string, changes []*reconcile.Change) {
 			}
 		}
 		for _, text := range remarks.keys {
-			p.paragraph(look.style, fmt.Sprintf("  %s %-9s", look.mark, look.action), strings.Join(remarks.values[text], ", ")+text)
+			p.paragraph(look.style, fmt.Sprintf("  %s %-9s", look.mark, look.action),
+				strings.Join(remarks.values[text], ", ")+text)
 		}
 	}
 }
@@ -121,6 +124,7 @@ func entryLabel(c *reconcile.Change) string {
 }
 
 func remark(c *reconcile.Change) string {
+	wasAdopted := func(claim ledger.Claim) bool { return claim.Adopted }
 	var parts []string
 	if c.Reason != "" {
 		parts = append(parts, c.Reason)
@@ -130,7 +134,7 @@ func remark(c *reconcile.Change) string {
 		parts = append(parts, "already there and equal")
 	case c.Action == reconcile.Delete && c.Adopted:
 		parts = append(parts, "it was adopted, not created by mcpform")
-	case c.Action == reconcile.Update && c.Adopted && !slices.ContainsFunc(c.ClaimsBefore, func(held ledger.Claim) bool { return held.Adopted }):
+	case c.Action == reconcile.Update && c.Adopted && !slices.ContainsFunc(c.ClaimsBefore, wasAdopted):
 		parts = append(parts, "adopted")
 	}
 	if c.Drift {
@@ -183,7 +187,8 @@ func (p *printer) totals(plan *reconcile.Plan) {
 		if plan.Unchanged == 1 {
 			entries = "1 entry"
 		}
-		p.line(p.Paint(term.Green, "No changes."), fmt.Sprintf(" %s in sync on %s.", entries, count(len(plan.Hosts), "host")))
+		p.line(p.Paint(term.Green, "No changes."),
+			fmt.Sprintf(" %s in sync on %s.", entries, count(len(plan.Hosts), "host")))
 		return
 	case summary == "":
 		p.line(p.Paint(term.Green, "No changes."), " There is nothing to undo.")
@@ -213,10 +218,10 @@ func conflictAdvice(plan *reconcile.Plan) string {
 func isAdoptable(c reconcile.Change) bool { return c.Action == reconcile.Conflict && !c.Refused }
 
 // tally words the counts of actions, as planned or as done.
-func tally(n func(reconcile.Action) int, done bool) string {
+func tally(countOf func(reconcile.Action) int, done bool) string {
 	var parts []string
 	for _, look := range actionLooks {
-		switch n := n(look.action); {
+		switch n := countOf(look.action); {
 		case n == 0:
 		case look.action == reconcile.Conflict:
 			parts = append(parts, count(n, "conflict"))

@@ -17,9 +17,10 @@ func (a *app) renderCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "render --host ID",
 		Short: "Print one host's entries, for chezmoi, Nix or Ansible",
-		Long:  "Print a file that holds just this manifest's entries, in the host's own format, or as JSON.\nNotes go to standard error. No host's file is read or written.",
-		Args:  noArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.render(&flags, hooks) },
+		Long: "Print a file that holds just this manifest's entries, in the host's own format, or as JSON.\n" +
+			"Notes go to standard error. No host's file is read or written.",
+		Args: noArgs,
+		RunE: func(*cobra.Command, []string) error { return a.render(&flags, hooks) },
 	}
 	flags.addPlanning(cmd)
 	cmd.Flags().Lookup("host").Usage = "the `ID` of the host"
@@ -51,7 +52,8 @@ func (a *app) render(flags *runFlags, hooks bool) error {
 	notes := newPrinter(a.stderr)
 	notes.notes(result.Notes)
 	if slices.ContainsFunc(lists, callsStable) && e.LauncherIsDue() {
-		notes.paragraph("", "", `These entries call `+shortPath(e.LauncherPath())+`, which only "mcpform apply" installs. Set "launcher" in the manifest to use another.`)
+		notes.paragraph("", "", `These entries call `+shortPath(e.LauncherPath())+
+			`, which only "mcpform apply" installs. Set "launcher" in the manifest to use another.`)
 	}
 	if err := notes.Flush(); err != nil {
 		return err

@@ -17,10 +17,12 @@ type Set struct {
 
 // Read returns a file's attributes. A file system that has none gives an empty set.
 func Read(path string) (s Set, err error) {
-	if s.acl, err = readACL(path); err != nil {
+	s.acl, err = readACL(path)
+	if err != nil {
 		return s, fmt.Errorf("reading its ACL: %w", err)
 	}
-	if s.named, err = readNamed(path); err != nil {
+	s.named, err = readNamed(path)
+	if err != nil {
 		return s, fmt.Errorf("reading its attributes: %w", err)
 	}
 	return s, nil

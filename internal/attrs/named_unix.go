@@ -23,7 +23,8 @@ func readNamed(path string) (map[string]string, error) {
 		if name == "" || leftOut(name) {
 			continue
 		}
-		if named[name], err = readOne(path, name); err != nil {
+		named[name], err = readOne(path, name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -45,7 +46,8 @@ func fetch(call func(buf []byte) (int, error)) (string, error) {
 		return "", err
 	}
 	buf := make([]byte, size)
-	if size, err = call(buf); err != nil {
+	size, err = call(buf)
+	if err != nil {
 		return "", err
 	}
 	return string(buf[:size]), nil

@@ -3,8 +3,6 @@ package ledger
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,11 +10,8 @@ import (
 )
 
 // ExistingFiles returns those of the owner's files that are still there.
-func (o Owner) ExistingFiles() []string { return slices.DeleteFunc(slices.Clone(o.Files), isMissing) }
-
-func isMissing(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
+func (o Owner) ExistingFiles() []string {
+	return slices.DeleteFunc(slices.Clone(o.Files), paths.IsMissing)
 }
 
 // FolderOf returns the one folder that a connector's owners are in. Those whose
@@ -44,7 +39,7 @@ func FolderOf(owners []Owner, connector string) (string, error) {
 	case len(dirs) > 1:
 		return "", fmt.Errorf("%s, but those in %s and %s both give this host %q; rename the connector in one",
 			starts, dirs[0], dirs[1], connector)
-	case isMissing(dirs[0]):
+	case paths.IsMissing(dirs[0]):
 		return "", fmt.Errorf(`%s, and %s is gone; run "mcpform apply" where the manifest is now`, starts, dirs[0])
 	}
 	return dirs[0], nil

@@ -78,7 +78,8 @@ func (l *Ledger) Equal(other *Ledger) bool {
 	if len(l.Claims) != len(other.Claims) {
 		return false
 	}
-	return slices.Equal(l.sorted(), other.sorted()) && maps.Equal(l.Files, other.Files) && maps.EqualFunc(l.Owners, other.Owners, Owner.Equal)
+	return slices.Equal(l.sorted(), other.sorted()) && maps.Equal(l.Files, other.Files) &&
+		maps.EqualFunc(l.Owners, other.Owners, Owner.Equal)
 }
 
 // Equal reports whether two owners say the same.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -40,24 +41,38 @@ var errUnknownLine = errors.New("not a line that mcpform writes; " + startAgain)
 //	entry FILE SECTION NAME CONNECTOR HOSTS HASH created|adopted|imported
 func (l *Ledger) EncodeLock() ([]byte, error) {
 	lines := l.headLines()
-	word := func(set bool, yes, no string) string {
-		if set {
-			return yes
-		}
-		return no
-	}
 	for _, file := range slices.Sorted(maps.Keys(l.Files)) {
 		made := l.Files[file]
-		lines = append(lines, []string{"file", file, word(made.File, word(made.Linked, "linked", "made"), "kept"), strconv.Itoa(made.Folders), word(made.Scaffold == "", "-", made.Scaffold)})
+		lines = append(lines, []string{"file", file, made.word(), strconv.Itoa(made.Folders), cmp.Or(made.Scaffold, "-")})
 	}
 	for _, c := range l.sorted() {
-		lines = append(lines, []string{"entry", c.File, c.Section, c.Name, c.Connector, c.Hosts, c.Hash, word(c.Adopted, word(c.Imported, "imported", "adopted"), "created")})
+		lines = append(lines, []string{"entry", c.File, c.Section, c.Name, c.Connector, c.Hosts, c.Hash, c.word()})
 	}
 	out := bytes.NewBufferString(lockHeader)
 	w := csv.NewWriter(out)
 	w.Comma = ' '
 	err := w.WriteAll(lines)
 	return out.Bytes(), err
+}
+
+func (a Additions) word() string {
+	switch {
+	case !a.File:
+		return "kept"
+	case a.Linked:
+		return "linked"
+	}
+	return "made"
+}
+
+func (c Claim) word() string {
+	switch {
+	case !c.Adopted:
+		return "created"
+	case c.Imported:
+		return "imported"
+	}
+	return "adopted"
 }
 
 // headLines returns the version and what is known of the manifest.
@@ -92,7 +107,8 @@ func DecodeLock(data []byte) (*Ledger, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w; %s", err, startAgain)
 		}
-		switch fields = slices.DeleteFunc(fields, func(f string) bool { return strings.TrimSpace(f) == "" }); {
+		fields = slices.DeleteFunc(fields, func(f string) bool { return strings.TrimSpace(f) == "" })
+		switch {
 		case len(fields) == 0:
 		case fields[0] == "version" && len(fields) == 2:
 			format, _ = strconv.Atoi(fields[1]) // no number is no version
@@ -153,7 +169,10 @@ func (l *Ledger) addLine(f []string) error {
 		return err
 	}
 	if isEntry {
-		l.Claims = append(l.Claims, Claim{File: f[1], Section: f[2], Name: f[3], Connector: f[4], Hosts: f[5], Hash: f[6], Adopted: f[7] != "created", Imported: f[7] == "imported"})
+		l.Claims = append(l.Claims, Claim{
+			File: f[1], Section: f[2], Name: f[3], Connector: f[4], Hosts: f[5], Hash: f[6],
+			Adopted: f[7] != "created", Imported: f[7] == "imported",
+		})
 		return nil
 	}
 	folders, err := strconv.Atoi(f[3])

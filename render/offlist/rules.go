@@ -12,8 +12,8 @@ import (
 
 // Restriction is what one of a host's lists takes from a server. The zero value takes nothing.
 type Restriction struct {
-	// off is set if all is off but the tools in except.
-	off     bool
+	// Off is set if all is off but the tools in except.
+	Off     bool
 	except  []string
 	exclude []string
 	// Unclear is set if the list may take something that these fields cannot hold.
@@ -39,7 +39,7 @@ func readList(list hosts.OffList, v edit.Value, c subject) Restriction {
 			r.Unclear = r.Unclear || named && isOff(rule)
 		}
 	case v.Kind == edit.List:
-		r.off = list.Only && (len(v.Items) > 0 || list.EmptyBars)
+		r.Off = list.Only && (len(v.Items) > 0 || list.EmptyBars)
 		for _, item := range v.Items {
 			r.Unclear = r.Unclear || list.Regexp != "" && strings.HasPrefix(item.Text, list.Regexp)
 			r.turn(toolsNamed(list, item.Text, c), list.Only)
@@ -53,7 +53,7 @@ func readList(list hosts.OffList, v edit.Value, c subject) Restriction {
 			}
 		}
 	default:
-		r.off = isOff(v)
+		r.Off = isOff(v)
 	}
 	return r
 }
@@ -65,14 +65,14 @@ func (r *Restriction) turn(patterns []string, on bool) {
 		case strings.Contains(pattern, "("): // a condition on the tool's arguments
 			r.Unclear = true
 		case pattern == "*":
-			*r = Restriction{off: !on, Unclear: r.Unclear}
+			*r = Restriction{Off: !on, Unclear: r.Unclear}
 		case !on:
 			r.exclude = append(r.exclude, pattern)
 		default:
 			r.except = append(r.except, pattern)
 			r.exclude = slices.DeleteFunc(r.exclude, func(earlier string) bool { return covers(pattern, earlier) })
 			// A manifest's exclude always wins, so it cannot have an exception.
-			r.Unclear = r.Unclear || slices.ContainsFunc(r.exclude, func(earlier string) bool { return covers(earlier, pattern) })
+			r.Unclear = r.Unclear || isCovered(pattern, r.exclude)
 		}
 	}
 }
@@ -88,7 +88,7 @@ func covers(pattern, other string) bool {
 // Narrow returns the filter for the tools that both r and a server's own filter allow.
 func (r Restriction) Narrow(own schema.Tools) (tools schema.Tools, someLeft bool) {
 	tools = schema.Tools{Include: own.Include, Exclude: slices.Clone(own.Exclude)}
-	if r.off {
+	if r.Off {
 		tools.Include = r.except
 		if len(own.Include) > 0 {
 			tools.Include = appendNew(coveredBy(own.Include, r.except), coveredBy(r.except, own.Include))
