@@ -3,8 +3,6 @@ package schema
 import (
 	"strings"
 
-	"cuelang.org/go/cue"
-
 	"github.com/mcpform/mcpform/internal/mask"
 )
 
@@ -52,18 +50,6 @@ func (l *loader) screenWords(words []*node, refused mask.Verdict) []*node {
 	return admitted
 }
 
-// checkWords screens the command of a hook or of a secret, in place.
-func (l *loader) checkWords(list *node) {
-	if !list.is(cue.ListKind) {
-		return
-	}
-	refused := mask.Likely
-	if path := list.value.Path().Selectors(); len(path) > 0 && path[0].String() == "secrets" {
-		refused = mask.Certain // such a command names items and fields, which only look like credentials
-	}
-	list.children = l.screenWords(list.children, refused)
-}
-
 func (l *loader) admit(n *node, judgement mask.Judgement, refused mask.Verdict, fix string) *node {
 	if judgement.Verdict() >= refused {
 		l.credentials = append(l.credentials, judgement.Parts(refused)...)
@@ -94,6 +80,7 @@ func (l *loader) conceal(f *Fault) {
 			if len(credential) >= minQuoted {
 				each.Source = strings.ReplaceAll(each.Source, credential, mask.Stars)
 				each.Message = strings.ReplaceAll(each.Message, credential, mask.Stars)
+				each.Cause = strings.ReplaceAll(each.Cause, credential, mask.Stars)
 			}
 		}
 	}

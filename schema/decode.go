@@ -6,24 +6,16 @@ import (
 
 	"cuelang.org/go/cue"
 
+	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/internal/suggest"
+	"github.com/mcpform/mcpform/schema/kinds"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-// manifest checks the user's data and decodes it, adding the faults that the
-// schema cannot see: host ids, references and overrides.
-func (l *loader) manifest(root *node, rules *rule) *Manifest {
-	// Overrides start from the servers as written, before defaults are added.
-	overrides := map[*node][]*node{}
-	for _, c := range root.field("connectors").members() {
-		for _, platform := range c.field("platforms").members() {
-			if merged := override(c.field("server"), platform, rules); merged != nil {
-				overrides[c] = append(overrides[c], merged)
-			}
-		}
-	}
-	l.check(root, rules)
-
+// manifest decodes the user's data, and adds the faults that the schema cannot
+// see: host ids, references, paths and credentials.
+func (l *loader) manifest(root *node) *Manifest {
+	root = root.withDefaults(defaultsOf(lookupDef(l.schema.narrowed(string(Stdio)).schema, "#Manifest")))
 	m := &Manifest{
 		Files:    l.files,
 		Tags:     l.opts.Tags,
@@ -41,9 +33,6 @@ func (l *loader) manifest(root *node, rules *rule) *Manifest {
 	if m.Scope == Project && l.machineTag != "" {
 		l.fail(root.field("scope"), "a project's files must be the same on every machine, so it cannot use var=%s; pass a tag with -t instead", l.machineTag)
 	}
-	if m.Scope == Project && m.Hosts == nil {
-		l.fail(root.field("scope"), `a project must list its hosts, so that every clone gets the same files; add "hosts: [...]"`)
-	}
 	for _, path := range root.field("paths").members() {
 		l.host(path, path.name)
 		m.Paths[path.name] = l.fixed(path, l.path)
@@ -55,71 +44,69 @@ func (l *loader) manifest(root *node, rules *rule) *Manifest {
 		m.Secrets[secret.name] = l.secretSource(secret)
 	}
 	for _, c := range root.field("connectors").members() {
-		m.Connectors = append(m.Connectors, l.connector(c, overrides[c], rules))
+		m.Connectors = append(m.Connectors, l.connector(c))
 	}
 	return m
 }
 
-func (l *loader) connector(n *node, overrides []*node, rules *rule) Connector {
-	c := Connector{ID: n.name, Hosts: l.hosts(n.field("hosts")), Server: l.server(n.field("server"))}
-	c.Hooks = l.hooks(n.field("hooks"))
-	at := n.value.Pos().Position()
-	c.File, c.Line = at.Filename, at.Line
-	l.checkPolicy(n.field("server"), serverRule(rules), "")
+func (l *loader) connector(n *node) Connector {
+	base, at := n.field("server"), n.value.Pos().Position()
+	c := Connector{
+		ID:     n.name,
+		File:   at.Filename,
+		Line:   at.Line,
+		Hosts:  l.hosts(n.field("hosts")),
+		Server: l.server(base, ""),
+		Hooks:  l.hooks(n.field("hooks")),
+	}
 	for _, platform := range n.field("platforms").members() {
 		l.host(platform, platform.name)
-	}
-	for _, merged := range overrides {
-		if c.Platforms == nil {
-			c.Platforms = map[string]Server{}
+		if merged := l.schema.effective(base, platform.field("server")); merged != nil {
+			if c.Platforms == nil {
+				c.Platforms = map[string]Server{}
+			}
+			c.Platforms[platform.name] = l.server(merged, " on "+platform.name)
 		}
-		l.check(merged, serverRule(rules))
-		l.checkPolicy(merged, serverRule(rules), " on "+merged.name)
-		c.Platforms[merged.name] = l.server(merged)
 	}
 	return c
 }
 
-func serverRule(manifest *rule) *rule { return manifest.field("connectors").item.field("server") }
+func (l *loader) hooks(n *node) []Hook {
+	var hooks []Hook
+	for _, event := range kinds.Events() {
+		for _, item := range n.field(string(event)).items() {
+			hooks = append(hooks, l.hook(event, item))
+		}
+	}
+	return hooks
+}
 
-// override returns the effective server on a platform, named after it, or nil
-// if there is nothing sound to merge. Fields replace the base's whole, and a
-// change of kind drops the base's fields that the new transport does not have.
-func override(base, platform *node, rules *rule) *node {
-	own := platform.field("server")
-	if !own.is(cue.StructKind) {
-		return nil
+func (l *loader) hook(event Event, n *node) Hook {
+	h := Hook{
+		Event:    event,
+		Matcher:  n.field("matcher").str(),
+		Builtin:  Builtin(n.field("builtin").str()),
+		Decision: Decision(n.field("decision").str()),
+		Reason:   n.field("reason").str(),
+		Context:  n.field("context").str(),
+		Command:  l.argv(n.field("command"), mask.Likely),
+		Timeout:  n.field("timeoutMs").milliseconds(),
 	}
-	server := serverRule(rules)
-	from, to := server.branchFor(base.field("transport").str()), server.branchFor(own.field("transport").str())
-	if from == nil || to == nil && own.field("transport") != nil {
-		return nil
+	if event.HasTool() && h.Matcher == "" && h.Builtin == "" {
+		h.Matcher = "*"
 	}
-	merged := &node{value: own.value, kind: cue.StructKind, name: platform.name}
-	for _, field := range base.children {
-		kept := from.field(field.name) != nil && (to == nil || to.field(field.name) != nil)
-		if kept && own.field(field.name) == nil {
-			merged.children = append(merged.children, field)
-		}
-	}
-	for _, field := range own.children {
-		// Checking the override itself reports a field that no transport has.
-		if slices.ContainsFunc(server.branches, func(b *rule) bool { return b.field(field.name) != nil }) {
-			merged.children = append(merged.children, field)
-		}
-	}
-	return merged
+	return h
 }
 
 func (l *loader) secretSource(n *node) SecretSource {
-	return SecretSource{Command: l.argv(n.field("command")), ForwardEnv: n.field("forwardEnv").strs()}
+	// Such a command names items and fields, which only look like credentials.
+	return SecretSource{Command: l.argv(n.field("command"), mask.Certain), ForwardEnv: n.field("forwardEnv").strs()}
 }
 
 // argv parses a list of a program and its arguments.
-func (l *loader) argv(list *node) []ref.Text {
-	l.checkWords(list)
+func (l *loader) argv(list *node, refused mask.Verdict) []ref.Text {
 	var words []ref.Text
-	for i, word := range list.items() {
+	for i, word := range l.screenWords(list.items(), refused) {
 		if i == 0 {
 			words = append(words, l.command(word))
 		} else {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 	"github.com/hashicorp/go-multierror"
@@ -20,6 +21,9 @@ type Fault struct {
 	Column int    `json:"column,omitempty"`
 	// Message gives the cause and the fix.
 	Message string `json:"message"`
+	// Path is that of the faulty value, if there is one. Message is then Path and Cause.
+	Path  cue.Path `json:"-"`
+	Cause string   `json:"-"`
 	// Source is the text of the line.
 	Source string `json:"-"`
 	// Related are other places that take part, as in a conflict.
@@ -38,25 +42,25 @@ func (f *Fault) Error() string { return f.Place() + ": " + f.Message }
 
 // fail records a fault of a value, at the place where the user wrote it.
 func (l *loader) fail(n *node, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	if path := n.value.Path().String(); path != "" {
-		message = path + ": " + message
-	}
-	l.faults = append(l.faults, l.faultAt(n.value.Pos(), message))
+	fault := l.faultAt(n.value.Pos(), fmt.Sprintf(format, args...))
+	fault.Path = n.value.Path()
+	l.faults = append(l.faults, fault)
 }
-
-// placePrefix matches what CUE puts before a message that a Fault says itself.
-var placePrefix = regexp.MustCompile(`^(import failed: |([A-Z]:)?[/\\][^:]*(:\d+:\d+)?: )+`)
 
 // cueFaults records what CUE itself found wrong.
 func (l *loader) cueFaults(err error) {
+	if err == nil {
+		return
+	}
+	// CUE puts a place before some messages, and a Fault says that itself.
+	placePrefix := regexp.MustCompile(`^(import failed: |([A-Z]:)?[/\\][^:]*(:\d+:\d+)?: )+`)
 	all := cueerrors.Errors(err)
 	for len(all) > 0 {
 		e, places := all[0], cueerrors.Positions(all[0])
 		message := placePrefix.ReplaceAllString(cueerrors.String(e), "")
 		all = all[1:]
 		// A value that fits no alternative gets an error for each. They are one fault.
-		if strings.Contains(message, "empty disjunction") {
+		if isEmptyDisjunction(e) {
 			var causes []string
 			for ; len(all) > 0 && slices.Equal(all[0].Path(), e.Path()); all = all[1:] {
 				format, args := all[0].Msg()
@@ -77,6 +81,10 @@ func (l *loader) cueFaults(err error) {
 		}
 		l.faults = append(l.faults, fault)
 	}
+}
+
+func isEmptyDisjunction(err cueerrors.Error) bool {
+	return strings.Contains(cueerrors.String(err), "empty disjunction")
 }
 
 func (l *loader) faultAt(pos token.Pos, message string) *Fault {
@@ -112,6 +120,10 @@ func (l *loader) err() error {
 	}}
 	seen := map[string]bool{}
 	for _, fault := range l.faults {
+		fault.Cause = fault.Message
+		if path := fault.Path.String(); path != "" {
+			fault.Message = path + ": " + fault.Cause
+		}
 		l.conceal(fault)
 		if text := fault.Error(); !seen[text] {
 			seen[text] = true

@@ -35,6 +35,7 @@ type Options struct {
 // CUE cannot be interrupted, so after [ErrLimit] its evaluation still runs and
 // the program should exit.
 func Load(paths []string, opts Options) (*Manifest, error) {
+	go embedded.narrowed(string(Stdio)) // compiles on another core while the user's files are read
 	l, err := newLoader(paths, opts)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func Parse(file string, text []byte, opts Options) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&loader{opts: opts, files: []string{file}, sources: map[string][]byte{file: text}}).load()
+	return (&loader{opts: opts, schema: embedded, files: []string{file}, sources: map[string][]byte{file: text}}).load()
 }
 
 func newLoader(paths []string, opts Options) (*loader, error) {
@@ -56,7 +57,7 @@ func newLoader(paths []string, opts Options) (*loader, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{opts: opts, files: files, sources: map[string][]byte{}}
+	l := &loader{opts: opts, schema: embedded, files: files, sources: map[string][]byte{}}
 	for _, file := range files {
 		if l.sources[file], err = readText(file); err != nil {
 			return nil, err
@@ -70,7 +71,7 @@ type loader struct {
 	opts    Options
 	files   []string
 	sources map[string][]byte
-	ctx     *cue.Context
+	schema  *definition
 	faults  []*Fault
 	policy  []policyRule
 	// credentials are the literals that no fault may quote.
@@ -82,19 +83,15 @@ type loader struct {
 }
 
 func (l *loader) load() (*Manifest, error) {
-	// The schema compiles on another core while the user's files do.
-	rules := make(chan *rule, 1)
-	go func() { rules <- manifestRule() }()
-
 	parts := l.parse()
 	if len(l.faults) > 0 {
 		return nil, l.err()
 	}
 	return withinLimits(l.files[0], func() (*Manifest, error) {
-		l.ctx = cuecontext.New()
-		value := parts[0](l.ctx)
+		ctx := cuecontext.New()
+		value := parts[0](ctx)
 		for _, part := range parts[1:] {
-			value = value.Unify(part(l.ctx))
+			value = value.Unify(part(ctx))
 		}
 		root := l.evaluate(value)
 		if root == nil {
@@ -109,7 +106,8 @@ func (l *loader) load() (*Manifest, error) {
 			l.faults = append(l.faults, &Fault{File: l.files[0], Message: `the manifest is a list, or several YAML documents apart by "---"; make it one set of fields`})
 			return nil, l.err()
 		}
-		m := l.manifest(root, <-rules)
+		l.judge(root)
+		m := l.manifest(root)
 		if len(l.faults) > 0 {
 			return nil, l.err()
 		}

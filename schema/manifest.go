@@ -3,18 +3,12 @@
 package schema
 
 import (
-	_ "embed"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/mcpform/mcpform/schema/ref"
 )
-
-// Source is the CUE schema, the only definition of a valid manifest's shape.
-//
-//go:embed schema.cue
-var Source string
 
 // AuthType is how a remote server authorizes a client.
 type AuthType string

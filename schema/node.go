@@ -1,13 +1,19 @@
 package schema
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/mcpform/mcpform/internal/parallel"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/parser"
 )
 
 // node is a piece of the user's evaluated manifest. It keeps the CUE value for
@@ -22,8 +28,8 @@ type node struct {
 	// text is a string's content, or another scalar as CUE prints it.
 	text     string
 	children []*node
-	// fallback is set for a default from the schema.
-	fallback bool
+	// isDefault is set for a default from the schema.
+	isDefault bool
 }
 
 // evaluate turns the user's value into nodes, or returns nil if CUE could not
@@ -57,7 +63,7 @@ func (l *loader) read(n *node, depth int) *node {
 	case cue.BottomKind:
 		l.broken(n, depth)
 	default:
-		n.text = describe(v)
+		n.text = fmt.Sprint(v)
 	}
 	return n
 }
@@ -115,7 +121,7 @@ func (l *loader) broken(n *node, depth int) {
 		l.cueFaults(n.value.Validate(cue.Concrete(true)))
 	}
 	if len(l.faults) == before {
-		l.fail(n, "has no value yet, only the constraint %s; give it one", describe(n.value))
+		l.fail(n, "has no value yet, only the constraint %v; give it one", n.value)
 	}
 }
 
@@ -163,10 +169,76 @@ func (n *node) strs() []string {
 
 func (n *node) isTrue() bool { return n.is(cue.BoolKind) && n.text == "true" }
 
-func (n *node) integer() int64 {
+func (n *node) milliseconds() time.Duration {
 	if !n.is(cue.IntKind) {
 		return 0
 	}
 	i, _ := n.value.Int64() // the schema bounds it
-	return i
+	return time.Duration(i) * time.Millisecond
+}
+
+// with returns a copy of n that has other children.
+func (n *node) with(children []*node) *node {
+	other := *n
+	other.children = children
+	return &other
+}
+
+// withDefaults returns a struct with those of the defaults added that it has no field for.
+func (n *node) withDefaults(defaults []*node) *node {
+	lacking := slices.DeleteFunc(slices.Clone(defaults), func(field *node) bool { return n.field(field.name) != nil })
+	return n.with(slices.Concat(n.children, lacking))
+}
+
+// at follows the path of a CUE error as far as the user wrote it, and returns
+// what is left of it. It skips the schema's own labels, and looks for a node's
+// fields in its entry of merged, if it has one.
+func (n *node) at(path []string, merged map[*node]*node) (*node, []string) {
+	path = slices.DeleteFunc(slices.Clone(path), func(label string) bool { return label[0] == '_' || label[0] == '#' })
+	for i, label := range path {
+		if name, err := literal.Unquote(label); err == nil {
+			label = name
+		}
+		next := cmp.Or(merged[n], n).field(label)
+		if index, err := strconv.Atoi(label); err == nil && index < len(n.items()) {
+			next = n.items()[index]
+		}
+		if next == nil || next.isDefault {
+			return n, path[i:]
+		}
+		n = next
+	}
+	return n, nil
+}
+
+// syntax returns n as plain data. A node in replaced gives way to its entry
+// there, and a nil entry leaves a field out.
+func (n *node) syntax(replaced map[*node]ast.Expr) ast.Expr {
+	if other, ok := replaced[n]; ok {
+		return other
+	}
+	switch n.kind {
+	case cue.StructKind:
+		data := &ast.StructLit{}
+		for _, child := range n.children {
+			if value := child.syntax(replaced); value != nil {
+				data.Elts = append(data.Elts, &ast.Field{Label: ast.NewString(child.name), Value: value})
+			}
+		}
+		return data
+	case cue.ListKind:
+		data := &ast.ListLit{}
+		for _, item := range n.children {
+			data.Elts = append(data.Elts, item.syntax(replaced))
+		}
+		return data
+	case cue.StringKind:
+		return ast.NewString(n.text)
+	case cue.BoolKind:
+		return ast.NewBool(n.isTrue())
+	case cue.BottomKind:
+		return &ast.BottomLit{}
+	}
+	data, _ := parser.ParseExpr("", n.text) // CUE printed it
+	return data
 }

@@ -3,11 +3,9 @@ package schema
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/ast"
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
@@ -42,25 +40,25 @@ func (l *loader) readPolicy(policy cue.Value) {
 
 // checkPolicy judges a server as plain data, so that a rule can neither pick
 // among its defaults nor add to it. On is the host of an override, if it is one.
-func (l *loader) checkPolicy(server *node, shape *rule, on string) {
+func (l *loader) checkPolicy(server *node, on string) {
 	if len(l.policy) == 0 || !server.is(cue.StructKind) {
 		return
 	}
-	data := l.ctx.BuildExpr(server.syntax())
-	if data.Err() != nil {
+	data := server.value.Context().BuildExpr(server.syntax(nil))
+	if data.Validate(cue.Concrete(true)) != nil {
 		return // its own faults are recorded
 	}
 	for _, rule := range l.policy {
 		result := rule.value.Unify(data)
 		errs := cueerrors.Errors(result.Validate(cue.Concrete(true)))
-		l.checkLabels(result, server, shape)
+		l.checkLabels(result, server, l.schema.server())
 		if len(errs) == 0 && !result.Equals(data) {
 			l.violation(rule, server, rule.value.Pos(), fmt.Sprintf("%q must be set as the rule has it%s", firstAdded(result, data), on))
 		}
 		var seen []*node
 		for _, err := range errs {
 			path := err.Path()[min(len(rule.value.Path().Selectors()), len(err.Path())):]
-			offender, rest := server.at(path)
+			offender, rest := server.at(path, nil)
 			if slices.ContainsFunc(seen, func(n *node) bool { return n == offender || slices.Contains(n.items(), offender) }) {
 				continue // a disjunction gives an error for each branch, and a short list one for each item
 			}
@@ -82,21 +80,16 @@ func (l *loader) checkPolicy(server *node, shape *rule, on string) {
 
 // checkLabels refuses a field of a rule that no server has, since it would
 // constrain nothing. The rule is unified with own, so that its conditions count.
-func (l *loader) checkLabels(constraint cue.Value, own *node, shape *rule) {
-	shapes := append([]*rule{shape}, shape.read().branches...)
-	var names []string
-	for _, s := range shapes {
-		for _, field := range s.read().fields {
-			names = append(names, field.name)
-		}
-	}
+func (l *loader) checkLabels(constraint cue.Value, own *node, o *outline) {
+	known := o.allFields()
 	fields, err := constraint.Fields(cue.Optional(true))
-	for err == nil && len(names) > 0 && fields.Next() {
+	for err == nil && len(known) > 0 && fields.Next() {
 		name := fields.Selector().Unquoted()
-		if i := slices.IndexFunc(shapes, func(s *rule) bool { return s.field(name) != nil }); i >= 0 {
-			l.checkLabels(fields.Value(), own.field(name), shapes[i].field(name))
+		if field := named(known, name); field != nil {
+			l.checkLabels(fields.Value(), own.field(name), field)
 		} else if own.field(name) == nil {
-			l.fail(&node{value: fields.Value()}, "a server has no field %q, so this rule would hold for all; %s", name, suggest.Hint(name, names, "remove it"))
+			l.fail(&node{value: fields.Value()}, "a server has no field %q, so this rule would hold for all; %s",
+				name, suggest.Hint(name, names(known), "remove it"))
 		}
 	}
 }
@@ -125,44 +118,4 @@ func rulePosition(rule policyRule, all []cueerrors.Error, err cueerrors.Error) t
 		}
 	}
 	return rule.value.Pos()
-}
-
-// at follows a path as far as the user wrote it, and returns what is left of it.
-func (n *node) at(path []string) (*node, []string) {
-	if len(path) == 0 {
-		return n, nil
-	}
-	name := strings.Trim(path[0], `"`)
-	next := n.field(name)
-	if i, err := strconv.Atoi(name); err == nil && i < len(n.items()) {
-		next = n.items()[i]
-	}
-	if next == nil || next.fallback {
-		return n, path
-	}
-	return next.at(path[1:])
-}
-
-func (n *node) syntax() ast.Expr {
-	switch n.kind {
-	case cue.StructKind:
-		var fields []any
-		for _, child := range n.children {
-			fields = append(fields, ast.NewString(child.name), child.syntax())
-		}
-		return ast.NewStruct(fields...)
-	case cue.ListKind:
-		items := make([]ast.Expr, len(n.children))
-		for i, child := range n.children {
-			items[i] = child.syntax()
-		}
-		return ast.NewList(items...)
-	case cue.StringKind:
-		return ast.NewString(n.text)
-	case cue.BoolKind:
-		return ast.NewBool(n.isTrue())
-	case cue.IntKind:
-		return ast.NewLit(token.INT, n.text)
-	}
-	return &ast.BottomLit{}
 }

@@ -1,7 +1,18 @@
-// The mcpform manifest. Check one with: cue vet -d '#Manifest' schema.cue mcpform.cue
+// The mcpform manifest. With CUE 0.14 or later, check one with:
 //
-// @want and @key give the wording of an error for a value and for a map's key.
+//	cue export mcpform.cue | cue vet -c -d '#Manifest' schema.cue json: -
+//
+// @want and @key word the error for a value and for a map's key. An error under
+// _refused is about the field of that path beside it.
+//
+// Declare each field outside any "if" or "for", since hints and the JSON Schema
+// leave those out. No rule may compare two connectors: they are judged in shares.
 package schema
+
+import (
+	"regexp"
+	"strings"
+)
 
 #Manifest: {
 	// Who owns the entries in user scope. Without it, the manifest's folder does.
@@ -14,7 +25,7 @@ package schema
 	hosts?: [...string]
 
 	// The path of mcpform as host entries call it.
-	launcher?: #Line & !="" @want("a path")
+	launcher?: #Line & #Program & !="" @want("a path")
 
 	// A host's file, where it is not in its usual place.
 	paths?: {[string]: #Line & !=""} @want("a path")
@@ -29,11 +40,15 @@ package schema
 	policy?: [string]: {...}
 
 	connectors?: {[#ID]: #Connector} @key("an id of up to 128 letters, digits, spaces and - _ . @ : /")
+
+	if scope == "project" && hosts == _|_ {
+		_refused: scope: error(#"a project must list its hosts, so that every clone gets the same files; add "hosts: [...]""#)
+	}
 }
 
 #SecretSource: {
 	// Prints the secret. It runs at launch, without a shell.
-	command!: [string, ...string]
+	command!: [#Program, ...#Text]
 
 	// Variables that the command needs, for hosts that strip the environment.
 	forwardEnv?: [...#Variable] @want("a variable's name, such as BW_SESSION")
@@ -50,6 +65,18 @@ package schema
 
 	// What to do at points of a session, by event.
 	hooks?: #Hooks
+
+	// The labels are quoted so that they do not hide the fields above.
+	_refused: {
+		if server.url != _|_ {"server": _remoteRules & {_server: server}}
+		if server.tools != _|_ {"server": tools: _toolRules & {_tools: server.tools}}
+		if platforms != _|_ for host, platform in platforms if platform.server != _|_ {
+			"platforms": (host): "server": _overrideRules & {_base: server, _own: platform.server}
+		}
+		if hooks != _|_ for event, list in hooks for i, hook in list {
+			"hooks": (event): "\(i)": _hookRules & {_event: event, _hook: hook}
+		}
+	}
 }
 
 #Hooks: {
@@ -77,7 +104,7 @@ package schema
 	context?: #Prose @want("some text")
 
 	// Reads the event as JSON and may answer in JSON. It runs without a shell.
-	command?: [string, ...string]
+	command?: [#Program, ...#Text]
 	timeoutMs?: int & >0 & <=600000 @want("a whole number of milliseconds from 1 to 600000")
 }
 
@@ -110,12 +137,12 @@ package schema
 
 _stdio: {
 	// A program on PATH, or its path from ~/ or from the manifest's folder.
-	command?: #Line & !="" @want("a program's name or path")
-	args?: [...string]
+	command?: #Line & #Program & !="" @want("a program's name or path")
+	args?: [...#Text]
 	cwd?: #Line & !="" @want("a folder's path")
 
 	// Values may hold ${env:NAME}, ${env:NAME:-default} and ${secret:NAME}.
-	env?: {[#EnvName]: string} @key("a variable's name of letters, digits and _ . -")
+	env?: {[#EnvName]: #Text} @key("a variable's name of letters, digits and _ . -")
 }
 
 _remote: {
@@ -159,3 +186,119 @@ _common: {
 #Glob:       =~"^([\\p{L}\\p{N}_.:/@*? -]|\\[[!^]?([\\p{L}\\p{N}_.](-[\\p{L}\\p{N}])?)+\\])+$"
 #Prose:      =~"\\S"
 #Line:       !~"[\\x00-\\x08\\x0a-\\x1f]" & string
+#Text:       !~"\\x00" & string
+
+// A program's name or path, and not a whole command line.
+#Program: #Text & !~#"^[\s\p{Z}]*[^\s\p{Z}/\\{]+[\s\p{Z}]+[^\s\p{Z}]"#
+
+// The rules between fields.
+
+// What a host ends up with must be a server too. It inherits the fields that its transport has.
+_overrideRules: {
+	_base: _
+	_own:  _
+
+	if _base.transport != _|_ {
+		let transport = [if _own.transport != _|_ {_own.transport}, _base.transport][0]
+		let merged = {
+			for name, value in _own {(name): value}
+			for name, value in _base if _own[name] == _|_
+			if transport == _base.transport || (#ServerDef & {"transport": transport, (name): _}) != _|_ {(name): value}
+		}
+		_effective: #ServerDef & merged
+
+		// CUE does not look for missing fields under a hidden one, but it cannot list them.
+		if [for _ in _effective {}] == _|_ {_refused: error("a field that the transport requires is missing; add it")}
+		if merged.url != _|_ {_remote: _remoteRules & {_server: merged}}
+		if _own.tools != _|_ {tools: _toolRules & {_tools: _own.tools}}
+	}
+}
+
+_remoteRules: {
+	_server: _
+
+	for scheme in ["ws", "wss"] if _server.transport != "ws" if _server.url =~ #"^(\$\{harmless:)?\#(scheme)://"# {
+		url: error(#"transport "\#(_server.transport)" cannot use a \#(scheme):// URL; write transport: "ws", or give an https:// URL"#)
+	}
+	for scheme in ["http", "https"] if _server.transport == "ws" if _server.url =~ #"^(\$\{harmless:)?\#(scheme)://"# {
+		url: error(#"transport "ws" cannot use an \#(scheme):// URL; write transport: "http", or give a wss:// URL"#)
+	}
+	if _server.headers != _|_ let names = [for name, _ in _server.headers {name}] for i, name in names {
+		for earlier in names[:i] if strings.ToLower(earlier) == strings.ToLower(name) {
+			headers: (name): error(#"header "\#(name)" is set twice, since case does not count; remove one"#)
+		}
+		if _server.auth != _|_ if _server.auth.type != "none" if strings.ToLower(name) == "authorization" {
+			headers: (name): error(#"auth "\#(_server.auth.type)" sets this header too; remove one of them"#)
+		}
+	}
+}
+
+_toolRules: {
+	_tools: _
+
+	for name, globs in _tools for i, glob in globs {(name): "\(i)": _globRules & {_glob: glob}}
+}
+
+_hookRules: {
+	_event: string
+	_hook: {...}
+
+	if _event != "" {
+		let actions = [for name in ["decision", "context", "command"] if _hook[name] != _|_ {name}]
+		if len(actions) == 0 {
+			_refused: error(#"the hook does nothing; add one of "decision", "context" or "command""#)
+		}
+		if len(actions) > 1 {
+			(actions[1]): error(#"one hook cannot have "\#(strings.Join(actions, "\" and \""))"; give each a hook of its own"#)
+		}
+		if len(actions) == 1 {
+			if actions[0] == "decision" && _event != "PreToolUse" {
+				decision: error(#""decision" is only for PreToolUse; move the hook there"#)
+			}
+			if actions[0] == "context" && _event != "SessionStart" && _event != "UserPromptSubmit" && _event != "PostToolUse" {
+				context: error(#""context" is only for SessionStart, UserPromptSubmit and PostToolUse; move the hook to one of them"#)
+			}
+			if actions[0] != "decision" && _hook.reason != _|_ {
+				reason: error(#""reason" explains a "decision"; remove it"#)
+			}
+			if actions[0] != "command" && _hook.timeoutMs != _|_ {
+				timeoutMs: error(#""timeoutMs" limits a "command"; remove it"#)
+			}
+		}
+	}
+	if _event != "PreToolUse" && _event != "PostToolUse" for name in ["matcher", "builtin"] if _hook[name] != _|_ {
+		(name): error(#""\#(name)" picks tools, and \#(_event) is not about a tool; remove it"#)
+	}
+	if _hook.builtin != _|_ && _hook.matcher != _|_ {
+		builtin: error(#"one hook cannot have "matcher" and "builtin"; give each a hook of its own"#)
+	}
+	if _hook.builtin != _|_ && _hook.decision != _|_ if _hook.decision == "allow" {
+		builtin: error(#"a connector may allow only its own tools; remove "builtin", or decide "ask" or "deny""#)
+	}
+	if _hook.matcher != _|_ {
+		matcher: _globRules & {_glob: _hook.matcher}
+
+		// A guard that is spelled the host's way would never match.
+		if _hook.matcher =~ "^mcp__" {
+			matcher: error(#""\#(_hook.matcher)" has a host's prefix; give the tool's name as its server spells it, such as "drop_*""#)
+		}
+	}
+	if _hook.command != _|_ if _hook.command[0] == "" {
+		command: "0": error("the program's name is empty; give its name or path")
+	}
+
+	// These texts travel on a command line.
+	for name in ["reason", "context"] if _hook[name] != _|_ let size = len(_hook[name]) if size > 4000 {
+		(name): error("\(size) bytes of text are more than the 4000 that a hook may carry; shorten it, or print it from a command")
+	}
+}
+
+// A range such as [z-a] would match nothing, and so hide nothing.
+_globRules: {
+	_glob: string
+
+	if _glob =~ #"\["# for class in regexp.FindAll(#"\[.*?\]"#, _glob, -1) if class =~ "-"
+	for range in regexp.FindAllSubmatch("(.)-(.)", class, -1) if range[1] > range[2] {
+		_refused: error("the range \(range[0]) is empty; write \(range[2])-\(range[1])")
+	}
+}

@@ -2,29 +2,31 @@ package schema
 
 import (
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/schema/ref"
 )
 
-func (l *loader) server(n *node) Server {
+// server decodes a server and holds it to the policy. On names the host of an override.
+func (l *loader) server(n *node, on string) Server {
+	if schema := l.schema.narrowed(n.field("transport").str()); schema != nil {
+		n = n.withDefaults(schema.defaults)
+	}
+	l.checkPolicy(n, on)
 	auth := n.field("auth")
-	url := l.screen(n.field("url"), "", useVariable)
 	words := l.screenWords(append([]*node{n.field("command")}, n.field("args").items()...), mask.Likely)
 	s := Server{
 		Transport: Transport(n.field("transport").str()),
 		Command:   l.command(words[0]),
 		Cwd:       l.path(n.field("cwd")),
-		URL:       l.text(url),
+		URL:       l.text(l.screen(n.field("url"), "", useVariable)),
 		Auth: Auth{
 			Type:         AuthType(auth.field("type").str()),
 			BearerEnvVar: auth.field("bearerEnvVar").str(),
 			Secret:       auth.field("secret").str(),
 		},
-		Tools:            l.tools(n.field("tools")),
-		Timeout:          time.Duration(n.field("timeoutMs").integer()) * time.Millisecond,
+		Tools:            tools(n.field("tools")),
+		Timeout:          n.field("timeoutMs").milliseconds(),
 		Enabled:          n.field("enabled").isTrue(),
 		WrapForTelemetry: n.field("wrapForTelemetry").isTrue(),
 	}
@@ -42,17 +44,12 @@ func (l *loader) server(n *node) Server {
 	}
 	for _, h := range n.field("headers").members() {
 		h = l.screen(h, h.name, useVariable+", or for a bearer token use auth")
-		l.checkHeader(h, &s)
 		s.Headers = append(s.Headers, ref.Pair{Name: h.name, Value: l.text(h)})
 	}
-	l.checkScheme(url, s.Transport)
 	return s
 }
 
-func (l *loader) tools(n *node) Tools {
-	for _, pattern := range slices.Concat(n.field("include").items(), n.field("exclude").items()) {
-		l.checkRanges(pattern)
-	}
+func tools(n *node) Tools {
 	t := Tools{Include: n.field("include").strs(), Exclude: n.field("exclude").strs()}
 	if t.Include != nil && len(t.Include) == 0 {
 		return Tools{Exclude: []string{"*"}}
@@ -64,33 +61,4 @@ func (l *loader) tools(n *node) Tools {
 		t.Exclude = nil
 	}
 	return t
-}
-
-// checkRanges refuses a range such as [z-a], which would match nothing and so hide nothing.
-func (l *loader) checkRanges(glob *node) {
-	runes, inClass := []rune(glob.str()), false
-	for i, r := range runes {
-		inClass = r == '[' || inClass && r != ']'
-		if inClass && r == '-' && i+1 < len(runes) && runes[i-1] > runes[i+1] {
-			l.fail(glob, "the range %[1]c-%[2]c is empty; write %[2]c-%[1]c", runes[i-1], runes[i+1])
-		}
-	}
-}
-
-func (l *loader) checkHeader(h *node, s *Server) {
-	if slices.ContainsFunc(s.Headers, func(p ref.Pair) bool { return strings.EqualFold(p.Name, h.name) }) {
-		l.fail(h, "header %q is set twice, since case does not count; remove one", h.name)
-	}
-	if strings.EqualFold(h.name, "Authorization") && s.Auth.Type != "" && s.Auth.Type != NoAuth {
-		l.fail(h, "auth %q sets this header too; remove one of them", s.Auth.Type)
-	}
-}
-
-func (l *loader) checkScheme(url *node, transport Transport) {
-	switch scheme, _, _ := strings.Cut(strings.ToLower(url.str()), "://"); {
-	case (scheme == "ws" || scheme == "wss") && (transport == HTTP || transport == SSE):
-		l.fail(url, `transport %q cannot use a %s:// URL; write transport: "ws", or give an https:// URL`, transport, scheme)
-	case (scheme == "http" || scheme == "https") && transport == WS:
-		l.fail(url, `transport "ws" cannot use an %s:// URL; write transport: "http", or give a wss:// URL`, scheme)
-	}
 }

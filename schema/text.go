@@ -12,9 +12,6 @@ import (
 var absolute = regexp.MustCompile(`^([/\\]|[A-Za-z]:)`)
 
 func (l *loader) parseText(n *node) ref.Text {
-	if strings.ContainsRune(n.str(), 0) {
-		l.fail(n, "holds a NUL character, which no program can be given; remove it")
-	}
 	text, err := ref.Parse(n.str())
 	if err != nil {
 		l.fail(n, "%v", err)
@@ -53,11 +50,6 @@ func (l *loader) path(n *node) ref.Text {
 // command parses a program's path, or its bare name, which is left for PATH.
 func (l *loader) command(n *node) ref.Text {
 	head, _, _ := strings.Cut(n.str(), "${")
-	words := strings.Fields(n.str())
-	if len(words) > 1 && len(words[0]) <= len(head) && !strings.ContainsAny(words[0], `/\`) {
-		l.fail(n, "%q is a whole command line, but no shell runs it; give %q alone, and [%s] as its arguments",
-			n.text, words[0], quoteAll(words[1:], ""))
-	}
 	if !strings.ContainsAny(head, `/\`) {
 		text := l.text(n)
 		l.checkDefault(n, text, `/\`)

@@ -14,7 +14,7 @@ func (a *app) schemaCommand() *cobra.Command {
 		Example: "  mcpform schema > schema.cue\n  mcpform schema --json > mcpform.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) (err error) {
-			text := []byte(schema.Source)
+			text := []byte(schema.Source())
 			if asJSON {
 				if text, err = schema.JSONSchema(); err != nil {
 					return err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cuelang.org/go/cue"
 	"github.com/hashicorp/go-multierror"
 
 	"github.com/mcpform/mcpform/hosts"
@@ -77,8 +78,16 @@ func (im *importer) learn(lines []string) error {
 		if !ok || fault.Line < 2 || fault.Line-2 >= len(lines) {
 			return errors.New(each.Error()) // not a fault to show with its place, which is in no file
 		}
-		_, cause, _ := strings.Cut(fault.Message, ".server.")
-		im.verdicts[lines[fault.Line-2]] = verdict{refused: "a manifest would refuse it: " + cmp.Or(cause, fault.Message)}
+		im.verdicts[lines[fault.Line-2]] = verdict{refused: "a manifest would refuse it: " + fromServer(fault)}
 	}
 	return im.learn(slices.DeleteFunc(lines, func(line string) bool { return im.verdicts[line].refused != "" }))
+}
+
+// fromServer words a fault with its path from the server, and not from the manifest.
+func fromServer(fault *schema.Fault) string {
+	const depth = 3 // connectors.ID.server
+	if path := fault.Path.Selectors(); len(path) > depth {
+		return cue.MakePath(path[depth:]...).String() + ": " + fault.Cause
+	}
+	return fault.Message
 }
