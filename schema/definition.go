@@ -115,7 +115,7 @@ func build(file *ast.File) cue.Value {
 
 // defaultsOf reads the fields of a definition that have a value without the user's.
 func defaultsOf(def cue.Value) (defaults []*node) {
-	for fields, err := def.Fields(); err == nil && fields.Next(); {
+	for fields, err := def.Fields(cue.Optional(true)); err == nil && fields.Next(); {
 		if fields.Selector().ConstraintType() == 0 && fields.Value().Validate(cue.Concrete(true)) == nil {
 			field := &node{value: fields.Value(), name: fields.Selector().Unquoted(), isDefault: true}
 			defaults = append(defaults, new(loader).read(field, 0))

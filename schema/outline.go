@@ -115,7 +115,7 @@ func (o *outline) tag() string {
 // pick returns the branch of a disjunction that CUE leaves once the tag has this
 // value, or nil if it leaves none.
 func (o *outline) pick(tag, value string) *outline {
-	if branch := o.value.FillPath(cue.MakePath(cue.Str(tag)), value); branch.Err() == nil {
+	if branch := o.value.FillPath(cue.MakePath(cue.Str(tag)), value); branch.Validate() == nil {
 		return newOutline(branch, o.label, "")
 	}
 	return nil

@@ -73,7 +73,7 @@ import (
 		if platforms != _|_ for host, platform in platforms if platform.server != _|_ {
 			"platforms": (host): "server": _overrideRules & {_base: server, _own: platform.server}
 		}
-		if hooks != _|_ for event, list in hooks for i, hook in list {
+		if hooks != _|_ for event, all in hooks for i, hook in all {
 			"hooks": (event): "\(i)": _hookRules & {_event: event, _hook: hook}
 		}
 	}
@@ -199,11 +199,12 @@ _overrideRules: {
 	_own:  _
 
 	if _base.transport != _|_ {
-		let transport = [if _own.transport != _|_ {_own.transport}, _base.transport][0]
 		let merged = {
 			for name, value in _own {(name): value}
-			for name, value in _base if _own[name] == _|_
-			if transport == _base.transport || (#ServerDef & {"transport": transport, (name): _}) != _|_ {(name): value}
+			for name, value in _base if _own[name] == _|_ {
+				if _own.transport == _|_ {(name): value}
+				if _own.transport != _|_ if (#ServerDef & {transport: _own.transport, (name): _}) != _|_ {(name): value}
+			}
 		}
 		_effective: #ServerDef & merged
 

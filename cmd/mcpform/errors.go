@@ -18,8 +18,19 @@ const maxFaults = 50
 
 // split returns the errors that err is made of.
 func split(err error) []error {
-	if many, ok := err.(*multierror.Error); ok { //nolint:errorlint // a wrapped list has a message of its own
-		return many.Errors
+	var parts []error
+	switch list := err.(type) { //nolint:errorlint // a wrapped list has a message of its own
+	case *multierror.Error:
+		return list.Errors
+	case interface{ Unwrap() []error }:
+		// So has an error with several %w, unlike one from errors.Join.
+		if errors.Join(list.Unwrap()...).Error() != err.Error() {
+			return []error{err}
+		}
+		for _, part := range list.Unwrap() {
+			parts = append(parts, split(part)...)
+		}
+		return parts
 	}
 	return []error{err}
 }
