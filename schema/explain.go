@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,12 +35,22 @@ func (l *loader) explain(root *node, verdict error) {
 		}
 	}
 	if len(e.replaced)+len(e.damaged) > 0 {
-		verdict = unify(l.schema.whole(), root.syntax(e.replaced)).Validate()
+		e.report(root, unify(l.schema.whole(), root.syntax(e.replaced)).Validate())
+	} else {
+		e.report(root, verdict)
 	}
+	if len(l.faults) == 0 { // whatever went amiss above, the verdict stands
+		l.fail(root, "%v", verdict)
+	}
+}
+
+// report records CUE's errors, but for those that follow from a fault that is known.
+func (e *explainer) report(root *node, verdict error) {
 	for _, err := range causes(verdict) {
 		n, missing := root.at(err.Path(), e.merged)
 		if _, replaced := e.replaced[n]; !replaced && !e.damaged[n] {
-			e.fail(n, "%s", cueCause(err, missing))
+			format, args := err.Msg()
+			e.fail(n, "%s", strings.Join(append(missing, fmt.Sprintf(format, args...)), ": "))
 		}
 	}
 }
@@ -48,14 +59,8 @@ func (l *loader) explain(root *node, verdict error) {
 // of a disjunction do not apply.
 func causes(verdict error) []cueerrors.Error {
 	all := cueerrors.Errors(verdict)
-	disjunctions := map[string]bool{}
 	telling := slices.DeleteFunc(slices.Clone(all), func(err cueerrors.Error) bool {
-		path := strings.Join(err.Path(), ".")
-		if isEmptyDisjunction(err) {
-			disjunctions[path] = true
-			return true
-		}
-		return disjunctions[strings.TrimSuffix(path, ".transport")] && strings.HasSuffix(path, ".transport")
+		return isEmptyDisjunction(err) || strings.HasSuffix(strings.Join(err.Path(), "."), ".transport")
 	})
 	if len(telling) == 0 {
 		return all
@@ -164,6 +169,9 @@ func (e *explainer) visitField(n *node, fields []*outline) (meant string) {
 func (e *explainer) visitOverride(base, own *node) {
 	merged := e.schema.effective(base, own)
 	if merged == nil {
+		if own != nil {
+			e.replaced[own] = nil // it, or its base, has a fault that leaves nothing to merge
+		}
 		return
 	}
 	merged.children = slices.DeleteFunc(merged.children, func(field *node) bool {
@@ -171,7 +179,7 @@ func (e *explainer) visitOverride(base, own *node) {
 	})
 	e.visit(merged, e.schema.server())
 	e.merged[own] = merged
-	if e.damaged[merged] {
+	if e.damaged[base] || e.damaged[merged] {
 		e.damaged[own] = true
 	}
 }

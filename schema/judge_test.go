@@ -91,3 +91,18 @@ func TestAnOverrideInheritsWhatItsTransportHas(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultIsNotEchoedByTheRulesThatDependOnIt(t *testing.T) {
+	const stdio = `server: {transport: "stdio", command: "x"}, `
+	for connector, want := range map[string]string{
+		`server: transport: "stdio", platforms: alpha: server: {transport: "ws", url: "ws://x"}`: `"command" is missing`,
+		stdio + `platforms: alpha: server: {transport: "htp", url: "http://x"}`:                  `did you mean "http"`,
+		stdio + `hooks: SessionStart: [{context: " "}]`:                                          "want some text",
+		`server: {transport: "ws", url: "http://x"}, platforms: alpha: server: enabled: false`:   "cannot use an http://",
+	} {
+		_, err := loadText(t, "m.cue", "connectors: a: {"+connector+"}")
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s: got %v, want only %q", connector, err, want)
+		}
+	}
+}

@@ -125,6 +125,8 @@ func TestOddInputIsNamedAsSuch(t *testing.T) {
 		{"m.cue", `connectors: a: server: {transport: "stdio", command: "${env:B:-x}", cwd: "${env:D:-~/}"}`, `server.cwd: the default "~/" starts a path`},
 		{"m.cue", `connectors: a: server: {transport: "stdio", command: "${env:B:-./x}"}`, `the default "./x" starts a path`},
 		{"m.cue", `connectors: a: server: {transport: "stdio", command: "x ghp_` + strings.Repeat("a1", 18) + `"}`, `"x ***" is a whole command line`},
+		{"m.cue", `launcher: "${harmless:go run}"`, `"go run" is a whole command line`},
+		{"m.cue", `secrets: A: command: ["op", "\u0000"]`, `command[1]: holds a NUL character`},
 		{"m.toml", "", "must end in .cue"},
 	} {
 		if _, err := loadText(t, tc.name, tc.text); err == nil || !strings.Contains(err.Error(), tc.want) {

@@ -189,7 +189,7 @@ _common: {
 #Text:       !~"\\x00" & string
 
 // A program's name or path, and not a whole command line.
-#Program: #Text & !~#"^[\s\p{Z}]*[^\s\p{Z}/\\{]+[\s\p{Z}]+[^\s\p{Z}]"#
+#Program: #Text & !~#"^(\$\{harmless:)?[\s\p{Z}]*[^\s\p{Z}/\\{]+[\s\p{Z}]+[^\s\p{Z}]"#
 
 // The rules between fields.
 
@@ -250,7 +250,7 @@ _hookRules: {
 			_refused: error(#"the hook does nothing; add one of "decision", "context" or "command""#)
 		}
 		if len(actions) > 1 {
-			(actions[1]): error(#"one hook cannot have "\#(strings.Join(actions, "\" and \""))"; give each a hook of its own"#)
+			(actions[1]): error(#"one hook cannot have "\#(actions[0])" and "\#(actions[1])"; give each a hook of its own"#)
 		}
 		if len(actions) == 1 {
 			if actions[0] == "decision" && _event != "PreToolUse" {

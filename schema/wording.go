@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
-	cueerrors "cuelang.org/go/cue/errors"
 
 	"github.com/mcpform/mcpform/internal/suggest"
 )
@@ -46,7 +45,8 @@ func otherBranch(n *node, name string, union *outline) string {
 }
 
 func wrongValue(n *node, o *outline) string {
-	words := strings.Fields(n.text)
+	text, _ := unmark(n.text)
+	words := strings.Fields(text)
 	isProgram := o.name() == "command" || o.name() == "launcher"
 	switch {
 	case n.kind == cue.ListKind:
@@ -55,7 +55,7 @@ func wrongValue(n *node, o *outline) string {
 		return "holds a NUL character, which no program can be given; remove it"
 	case isProgram && len(words) > 1 && !strings.ContainsAny(words[0], `/\`):
 		return fmt.Sprintf("%q is a whole command line, but no shell runs it; give %q alone, and [%s] as its arguments",
-			n.text, words[0], quoteAll(words[1:], ""))
+			text, words[0], quoteAll(words[1:], ""))
 	}
 	return notValid(n, o.wanted(), o.choices())
 }
@@ -79,17 +79,6 @@ func wrongKind(n *node, o *outline) string {
 		return fmt.Sprintf("%s; write [%s]", cause, quoteAll(strings.Fields(n.text), ""))
 	case want == cue.IntKind && err == nil, want == cue.BoolKind && (n.text == "true" || n.text == "false"):
 		return cause + "; remove the quotes"
-	}
-	return cause
-}
-
-// cueCause is CUE's own wording, or that of an error("...") in the schema. Below
-// is the part of the error's path that the user did not write.
-func cueCause(err cueerrors.Error, below []string) string {
-	format, args := err.Msg()
-	cause := fmt.Sprintf(format, args...)
-	if len(below) > 0 {
-		return strings.Join(below, ".") + ": " + cause
 	}
 	return cause
 }
