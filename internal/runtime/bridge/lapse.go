@@ -83,7 +83,7 @@ func (l *link) diagnose(ctx context.Context, m *message, to *url.URL, h http.Hea
 	}
 	ctx, cancel := context.WithTimeout(ctx, acceptTimeout)
 	defer cancel()
-	resp, secondErr := l.conn.client.post(ctx, ownRequest(second, ""), to, h)
+	resp, secondErr := l.conn.client.post(ctx, ownRequest(second, ""), to, h) //nolint:bodyclose // discard closes it
 	if secondErr == nil {
 		discard(resp.Body)
 	}
