@@ -74,6 +74,18 @@ func (w *workspace) saveAside(list []aside) error {
 	return w.disk.Replace(t, safefile.FixedTag, data)
 }
 
+// keysAside returns the keys that wait for a new entry.
+func (p *planner) keysAside(c Change, s *section) (keys edit.Value) {
+	stored, _ := p.ws.readAside() // findEnded reports a fault
+	for _, a := range stored {
+		isForIt := p.ours[a.Owner] && a.Connector == c.Connector && a.File == c.File && c.Section == render.Servers
+		if isForIt && a.Origin == render.Origin(c.Want, s.readers) {
+			keys = fill(keys, a.Keys)
+		}
+	}
+	return keys
+}
+
 // findEnded lists the connectors that have keys set aside and that the manifest is
 // done with, as opposed to having them off, or in another file.
 func (p *planner) findEnded() error {

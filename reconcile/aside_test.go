@@ -148,6 +148,9 @@ func TestABridgeNeverSilentlyTakesThePlaceOfTheHostsSignIn(t *testing.T) {
 		r.apply(m, "w")
 		r.apply(r.remote(claude, url, ""))
 		r.holds(claudeFile, hostSecret)
+
+		r.apply(r.remote(claude, url, "enabled: false"))
+		r.same(auth == "", actions(r.plan(r.remote(claude, url, auth+bridged))) == "conflict w")
 	}
 }
 

@@ -118,6 +118,7 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 		return c.conflict(p.describeHolder(others[rival])+" holds a different entry of this name", "")
 	case c.Before == "":
 		c.Action, c.Want = Create, item.Value
+		c = p.weighSignIn(c, s, p.keysAside(c, s), forced)
 	case len(ours) == 0 && !forced:
 		keys := differences(s, live, item.Value, c.After)
 		if _, known := p.ws.ledger.Owners[p.id]; !known && p.fromPaths(c.Hosts) {
@@ -127,9 +128,9 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 	default:
 		c.Action, c.Want, c.Adopted = Update, item.Value, c.Adopted || len(ours) == 0
 		c = p.weighHostKeys(c, s, live, forced)
-		if c.Action == Conflict {
-			return c
-		}
+	}
+	if c.Action == Conflict {
+		return c
 	}
 	adopted := c.Adopted
 	if c.Action.Writes() || elsewhere {
@@ -150,18 +151,36 @@ func (p *planner) decide(s *section, item render.Item, entry liveEntry) Change {
 // take away, unasked, keys that the host has saved in the entry.
 func (p *planner) weighHostKeys(c Change, s *section, live edit.Value, forced bool) Change {
 	c.Reason = differences(s, live, c.Want, c.After)
-	leaves, lost := s.leavesOrigin(live, c.Want), strings.Join(s.signInLost(live, c.Want), " and ")
+	leaves := s.leavesOrigin(live, c.Want)
 	switch {
 	case leaves && !forced:
 		return c.conflict("its URL is at another origin now, and the host has saved keys in it, which may be credentials",
 			"overwriting takes them out")
 	case leaves:
 		c.Reason += "; what the host saved for the old origin is set aside"
-	case lost != "" && !forced && !p.signsIn(c.Connector, s.readers):
+	case len(s.HostKeys(live).Fields) > 0 && !s.isBridged(live):
+		return p.weighSignIn(c, s, s.HostKeys(live), forced)
+	}
+	return c
+}
+
+// weighSignIn looks for keys by which the host has signed in so far, and that stop
+// working because the launcher is to connect in its place.
+func (p *planner) weighSignIn(c Change, s *section, keys edit.Value, forced bool) Change {
+	var names []string
+	for _, f := range render.SignInKeys(keys).Fields {
+		if saysSomething(f) {
+			names = append(names, f.Key)
+		}
+	}
+	lost := strings.Join(names, " and ")
+	switch {
+	case lost == "" || !s.isBridged(c.Want):
+	case !forced && !p.signsIn(c.Connector, s.readers):
 		return c.conflict("the launcher is to connect in the host's place, and cannot sign in with the host's "+lost,
 			`give the server auth of type "bearerSecret" with a secret's command, or of type "oauth" and run `+
 				`"mcpform login --client-id"; overwriting sets those keys aside`)
-	case lost != "":
+	case c.Action == Update:
 		c.Reason += "; the host's " + lost + " is set aside, since the launcher connects"
 	}
 	return c

@@ -69,21 +69,6 @@ func (s *section) leavesOrigin(live, want edit.Value) bool {
 	return to != "" && to != render.Origin(live, s.readers)
 }
 
-// signInLost names the keys by which the host signs in now, and that would stop
-// working because the launcher is to connect in its place.
-func (s *section) signInLost(live, want edit.Value) []string {
-	var names []string
-	for _, f := range render.SignInKeys(s.HostKeys(live)).Fields {
-		if saysSomething(f) {
-			names = append(names, f.Key)
-		}
-	}
-	if names == nil || s.isBridged(live) || !s.isBridged(want) {
-		return nil
-	}
-	return names
-}
-
 // saysSomething is false for the empty defaults that hosts write.
 func saysSomething(f edit.Field) bool {
 	v := f.Value
