@@ -30,7 +30,7 @@ type line struct {
 
 // format returns the words that bind writes, between a first word and a command.
 func format(first string, bind func(*line), command []ref.Text) []string {
-	l := line{words: []string{first}}
+	l := line{words: append(make([]string, 0, 16), first)}
 	bind(&l)
 	if len(command) > 0 {
 		l.words = append(l.words, "--")

@@ -61,6 +61,9 @@ func Encode(t ref.Text) string {
 			b.WriteString("{dir:root}")
 		}
 	}
+	if !strings.Contains(b.String(), "{{") {
+		return b.String()
+	}
 	return braces.ReplaceAllStringFunc(b.String(), func(run string) string { return Escape(run[1:]) + "{" })
 }
 
