@@ -32,7 +32,8 @@ It exits 0 if no connector fails, 2 if one does, and 1 on an error of its own.`,
 				return err
 			}
 			if asJSON {
-				err = a.printJSON(newDoctorJSON(report))
+				findings, probes := orEmpty(report.Findings), orEmpty(report.Probes)
+				err = a.printJSON(doctorJSON{jsonVersion, report.OK(), report.Hosts, findings, probes})
 			} else {
 				err = printReport(a.stdout, report, opts.Probe)
 			}

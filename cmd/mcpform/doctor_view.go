@@ -20,10 +20,6 @@ type doctorJSON struct {
 	Probes        []doctor.Probe   `json:"probes"`
 }
 
-func newDoctorJSON(r *doctor.Report) doctorJSON {
-	return doctorJSON{jsonVersion, r.OK(), r.Hosts, orEmpty(r.Findings), orEmpty(r.Probes)}
-}
-
 func printReport(w io.Writer, r *doctor.Report, probed bool) error {
 	p := newPrinter(w)
 	if err := p.probes(r.Probes); err != nil {

@@ -60,7 +60,8 @@ func (a *app) telemetryExportCommand(since *string) *cobra.Command {
 	endpoint := cmd.Flags().String("endpoint", "", "send OTLP over HTTP to this `URL`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if (*format == "otlp") != (*endpoint != "") {
-			return errors.New("--format otlp and --endpoint go together, as in: --format otlp --endpoint http://localhost:4318")
+			return errors.New("--format otlp and --endpoint go together, " +
+				"as in: --format otlp --endpoint http://localhost:4318")
 		}
 		usage, err := a.readUsage(*since)
 		if err != nil {

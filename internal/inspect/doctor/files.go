@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -52,13 +51,9 @@ func (x *exam) examineFiles() ([]*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(subjects...), x.examinePlan(opts)
-}
-
-func (x *exam) examinePlan(opts reconcile.Options) error {
 	plan, err := x.engine.Plan(x.manifest, opts)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	x.Report.Hosts = append(x.Report.Hosts, plan.Hosts...)
 	for i := range plan.Changes {
@@ -67,7 +62,7 @@ func (x *exam) examinePlan(opts reconcile.Options) error {
 	for _, note := range plan.Notes {
 		x.checkNote(note)
 	}
-	return nil
+	return slices.Concat(subjects...), nil
 }
 
 func (x *exam) checkChange(c *reconcile.Change) {
@@ -150,9 +145,5 @@ func (x *exam) checkNote(n render.Note) {
 		return
 	}
 	f.Fix = cmp.Or(n.Fix, f.Fix)
-	// The notes about allow-lists and shadowed entries have no Fix, but end in one.
-	if f.Fix == "" {
-		f.Problem, f.Fix, _ = strings.Cut(f.Problem, "; ")
-	}
 	x.add(f)
 }

@@ -28,6 +28,7 @@ func (x *exam) checkGates(s *subject) {
 		}
 	}
 	if step := s.host.In(scope).Trust; step != "" && !known {
-		x.report(s, Info, "trust", "the host needs an approval that mcpform cannot see", "if the server does not show up, "+step)
+		x.report(s, Info, "trust", "the host needs an approval that mcpform cannot see",
+			"if the server does not show up, "+step)
 	}
 }

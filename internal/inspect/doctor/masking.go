@@ -14,12 +14,12 @@ type masked struct{ value, label string }
 
 // isShort reports whether the value could be an ordinary word. Masking that in
 // text that it has no part in would garble the text and give the value away.
-func (h masked) isShort() bool { return len(h.value) < secrets.MinTelling }
+func (m masked) isShort() bool { return len(m.value) < secrets.MinTelling }
 
 func newMasker(values []masked) *secrets.Masker {
 	masker := secrets.NewMasker(io.Discard)
-	for _, h := range values {
-		masker.Hide(h.value, h.label)
+	for _, m := range values {
+		masker.Hide(m.value, m.label)
 	}
 	return masker
 }
@@ -41,9 +41,9 @@ func (x *exam) valuesOf(s *subject) []masked {
 func (x *exam) tellingValues(subjects []*subject) []masked {
 	var values []masked
 	for _, s := range subjects {
-		for _, h := range x.valuesOf(s) {
-			if !slices.Contains(values, h) {
-				values = append(values, h)
+		for _, m := range x.valuesOf(s) {
+			if !slices.Contains(values, m) {
+				values = append(values, m)
 			}
 		}
 	}

@@ -16,10 +16,12 @@ func processes() []proc {
 	var procs []proc
 	var entry windows.ProcessEntry32
 	entry.Size = uint32(unsafe.Sizeof(entry))
-	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
+	err = windows.Process32First(snapshot, &entry)
+	for err == nil {
 		procs = append(procs, proc{
 			pid: int(entry.ProcessID), parent: int(entry.ParentProcessID), name: windows.UTF16ToString(entry.ExeFile[:]),
 		})
+		err = windows.Process32Next(snapshot, &entry)
 	}
 	return procs
 }

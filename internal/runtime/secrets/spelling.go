@@ -36,8 +36,8 @@ func needles(value, label string) []needle {
 	}
 	// A logger may put a prefix before each line of a key.
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= MinTelling {
-			add(line, false)
+		if trimmed := strings.TrimSpace(line); len(trimmed) >= MinTelling {
+			add(trimmed, false)
 		}
 	}
 	for _, text := range []string{value, url.QueryEscape(value), inQuotes(value)} {
