@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/coder/websocket"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
@@ -34,18 +34,17 @@ func TestClientGetsEachConcurrentAnswer(t *testing.T) {
 		if got := session.InitializeResult().ProtocolVersion; got != r.version {
 			t.Errorf("agreed on %s, want %s", got, r.version)
 		}
-		var calls errgroup.Group
+		var calls sync.WaitGroup
 		for i := range 30 {
-			calls.Go(func() error {
+			calls.Go(func() {
 				want := strings.Repeat(fmt.Sprintf("%d é\n", i), i*i*20)
 				result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "echo", Arguments: echoArgs{want}})
-				if err == nil && result.Content[0].(*mcp.TextContent).Text != want {
-					return fmt.Errorf("call %d got another's answer", i)
+				if err != nil || result.Content[0].(*mcp.TextContent).Text != want {
+					t.Errorf("call %d failed or got another's answer: %v", i, err)
 				}
-				return err
 			})
 		}
-		must(t, calls.Wait())
+		calls.Wait()
 	})
 }
 
