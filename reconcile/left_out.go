@@ -3,10 +3,8 @@ package reconcile
 import (
 	"slices"
 
-	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render/edit"
-	"github.com/mcpform/mcpform/render/offlist"
 )
 
 // Where a host has no off switch, a connector that is off gets no entry. Then any
@@ -63,17 +61,14 @@ func (v *verdict) startsThoughOff(entry edit.Entry) bool {
 	if !server.Enabled {
 		return false
 	}
-	stored := settings.NewReader(v.engine.Machine, v.manifest.Dir) // as import reads them
-	for _, gate := range v.host.Gates {
-		holds := func(by hosts.Setting) bool { return stored.Holds(by, entry.Name) }
-		if (gate.Scope == "" || gate.Scope == v.ws.scope) && slices.ContainsFunc(gate.ShutBy, holds) {
-			return false
-		}
+	if v.switches == nil {
+		v.switches = settings.NewReader(v.engine.Machine, v.manifest.Dir) // as import reads them
+		v.offLists = v.switches.OffLists(v.host, v.ws.scope)
 	}
-	if v.offLists == nil {
-		v.offLists = offlist.Find(v.host, v.engine.Machine, v.manifest.Dir, v.ws.scope)
+	if v.switches.IsShut(v.host, v.ws.scope, entry.Name) {
+		return false
 	}
-	return !slices.ContainsFunc(v.offLists, func(list offlist.List) bool {
+	return !slices.ContainsFunc(v.offLists, func(list settings.OffList) bool {
 		_, someLeft := list.Read(entry, server).Narrow(server.Tools)
 		return !someLeft
 	})

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
-	"github.com/mcpform/mcpform/render/offlist"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -33,7 +32,8 @@ type verdict struct {
 	settings *settings.Reader
 	index    func() itemIndex
 	// offLists is nil until it is needed.
-	offLists []offlist.List
+	offLists []settings.OffList
+	switches *settings.Reader
 }
 
 // itemIndex finds the entries that the manifest wants in a file.

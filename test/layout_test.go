@@ -18,8 +18,8 @@ var layers = [][]string{
 	{"internal", "schema/ref", "render/edit"}, // the leaves
 	{"internal/lockfile", "internal/ledger", "internal/safefile", "schema/kinds"},
 	{"hosts", "schema"},
-	{"internal/cmdline", "internal/settings"},
-	{"render", "internal/runtime"},
+	{"internal/cmdline"},
+	{"render", "internal/runtime", "internal/settings"},
 	{"reconcile", "sdk"},
 	{"internal/author", "internal/inspect"},
 	{"cmd"},

@@ -212,7 +212,10 @@ func projectHosts(machine hosts.Machine, dir string) []string {
 
 // judge decides on each entry of the files, on its own.
 func (im *importer) judge(ctx context.Context, files []*reconcile.Live) ([]*candidate, error) {
-	byFile, _ := parallel.Map(files, func(file *reconcile.Live) ([]*candidate, error) { return im.read(file), nil })
+	byFile, err := parallel.Map(files, im.read)
+	if err != nil {
+		return nil, err
+	}
 	// In turn, since the first entry to want a secret's name gets it.
 	for _, found := range byFile {
 		for _, c := range found {
@@ -227,9 +230,9 @@ func (im *importer) judge(ctx context.Context, files []*reconcile.Live) ([]*cand
 	return slices.Concat(byFile...), parallel.Each(byFile, func(found []*candidate) error { return im.verify(taken(found)) })
 }
 
-func (im *importer) read(file *reconcile.Live) []*candidate {
+func (im *importer) read(file *reconcile.Live) ([]*candidate, error) {
 	if len(file.Entries) == 0 {
-		return nil
+		return nil, nil
 	}
 	var found []*candidate
 	switches := im.findSwitches(file)
@@ -254,7 +257,7 @@ func (im *importer) read(file *reconcile.Live) []*candidate {
 			c.left = "it is off by " + c.switchedBy + ", which may hold for you alone; declare it by hand, on or off"
 		}
 	}
-	return found
+	return found, switches.settings.Err()
 }
 
 // prepare gives a candidate its value, or the reason that it is left.

@@ -3,11 +3,8 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/settings"
@@ -24,17 +21,9 @@ type switches struct {
 	file     *reconcile.Live
 	settings *settings.Reader
 	// inEntry are the lists that an entry may hold, and inFiles those that were found in a file.
-	inEntry []hosts.OffList
-	inFiles []foundList
+	inEntry, inFiles []settings.OffList
 	// twins are the entries of further files that replace or complete this file's, by name.
 	twins map[string][]twin
-}
-
-type foundList struct {
-	hosts.OffList
-	path string
-	// root is the whole of the file.
-	root edit.Value
 }
 
 type twin struct {
@@ -45,17 +34,12 @@ type twin struct {
 func (im *importer) findSwitches(file *reconcile.Live) *switches {
 	s := &switches{importer: im, file: file, twins: map[string][]twin{}}
 	s.settings = settings.NewReader(file.Machine, im.Manifest.Dir)
-	roots := map[string]edit.Value{}
 	for _, h := range file.Hosts {
-		for _, list := range h.OffLists() {
-			if list.Files == nil {
+		for _, list := range s.settings.OffLists(h, im.Manifest.Scope) {
+			if list.Path == "" {
 				s.inEntry = append(s.inEntry, list)
-			}
-			for _, path := range s.pathsOf(list) {
-				if _, seen := roots[path]; !seen {
-					roots[path] = readSettings(path)
-				}
-				s.inFiles = append(s.inFiles, foundList{list, path, roots[path]})
+			} else {
+				s.inFiles = append(s.inFiles, list)
 			}
 		}
 		for _, other := range h.In(im.Manifest.Scope).Also {
@@ -76,47 +60,11 @@ func (s *switches) counts(p hosts.Path) bool {
 	return s.Manifest.Scope == schema.Project || !p.InProject()
 }
 
-// pathsOf returns the files of a list that exist.
-func (s *switches) pathsOf(list hosts.OffList) []string {
-	machine, dir := s.file.Machine, s.Manifest.Dir
-	slug := strings.Join(strings.FieldsFunc(dir, func(r rune) bool { return !isAlphanumeric(r) }), "-")
-	var found []string
-	for _, candidates := range list.Files {
-		path, ok := machine.File(&hosts.Files{Paths: candidates}, dir)
-		if !ok || !s.counts(candidates[0]) {
-			continue
-		}
-		folder, pattern := filepath.Split(strings.Replace(path, hosts.SlugMark, slug, 1))
-		for _, name := range machine.Glob(folder, pattern) {
-			found = append(found, filepath.Join(folder, name))
-		}
-	}
-	return found
-}
-
-func isAlphanumeric(r rune) bool {
-	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
-}
-
-// readSettings gives nothing for a file that is broken, as its host finds nothing there.
-func readSettings(path string) edit.Value {
-	var root edit.Value
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return root
-	}
-	data, _ := os.ReadFile(path) // unreadable is as good as empty
-	formats := map[string]edit.Format{".toml": edit.TOML, ".yaml": edit.YAML, ".yml": edit.YAML}
-	if doc, err := edit.Parse(cmp.Or(formats[filepath.Ext(path)], edit.JSONC), data); err == nil {
-		root, _ = doc.Get()
-	}
-	return root
-}
-
 // applyEntry takes from a candidate's server whatever its entry's own keys switch off.
 func (s *switches) applyEntry(c *candidate) {
 	for _, list := range s.inEntry {
 		if s.file.Section.Role(list.Key) == render.Foreign {
-			c.restrict(readList(list, c.entry.Value.Get(list.Key...), c), fmt.Sprintf("%q in its entry", list.Key[0]))
+			c.restrict(list.Read(c.entry.Entry, c.Server), fmt.Sprintf("%q in its entry", list.Key[0]))
 		}
 	}
 }
@@ -126,49 +74,37 @@ func (s *switches) applySettings(c *candidate) {
 	name := c.entry.Name
 	for _, list := range s.inEntry {
 		for _, t := range s.twins[name] {
-			c.restrict(readList(list, t.value.Get(list.Key...), c), s.place(list.Key, t.path))
+			c.restrict(list.Read(edit.Entry{Name: name, Value: t.value}, c.Server), s.place(list, t.path))
 		}
 	}
-	marks := strings.NewReplacer(hosts.NameMark, name, hosts.FolderMark, s.Manifest.Dir)
 	for _, list := range s.inFiles {
-		v := list.root
-		for _, key := range list.Key {
-			v = v.Get(marks.Replace(key))
-		}
-		if v.Kind != edit.Absent {
-			c.restrict(readList(list.OffList, v, c), s.place(list.Key, list.path))
+		if r := list.Read(edit.Entry{Name: name}, c.Server); !r.IsZero() {
+			c.restrict(r, s.place(list, list.Path))
 		}
 	}
 	for _, h := range s.file.Hosts {
-		for _, gate := range h.Gates {
-			inScope := gate.Scope == "" || gate.Scope == s.Manifest.Scope
-			holds := func(by hosts.Setting) bool { return s.settings.Holds(by, name) }
-			shut := inScope && slices.ContainsFunc(gate.ShutBy, holds)
-			c.restrict(restriction{off: shut}, "the host's own settings")
-		}
+		shut := s.settings.IsShut(h, s.Manifest.Scope, name)
+		c.restrict(settings.Restriction{Off: shut}, "the host's own settings")
 	}
 }
 
-// place names a key of a file. Servers share it, so it stops before their names.
-func (s *switches) place(key []string, path string) string {
-	if i := slices.IndexFunc(key, func(k string) bool { return k == hosts.NameMark || k == hosts.FolderMark }); i >= 0 {
-		key = key[:i]
-	}
+// place names a list in a file.
+func (s *switches) place(list settings.OffList, path string) string {
 	file := s.shortPath(path, s.file.Machine).String()
-	if len(key) == 0 {
-		return file
+	if key := list.CommonKey(); len(key) > 0 {
+		return fmt.Sprintf("%q in %s", strings.Join(key, "."), file)
 	}
-	return fmt.Sprintf("%q in %s", strings.Join(key, "."), file)
+	return file
 }
 
 // restrict narrows the candidate's server, and notes the place that first did.
-func (c *candidate) restrict(r restriction, place string) {
-	if r.unclear {
+func (c *candidate) restrict(r settings.Restriction, place string) {
+	if r.Unclear {
 		const unclear = " may switch it or its tools off, in a way that no manifest can say; declare it by hand"
 		c.left = cmp.Or(c.left, place+unclear)
 	}
 	server := &c.Server
-	tools, someLeft := r.narrow(server.Tools)
+	tools, someLeft := r.Narrow(server.Tools)
 	switch {
 	case !someLeft && server.Enabled:
 		server.Enabled, c.switchedBy = false, place

@@ -1,7 +1,6 @@
-package importer
+package settings
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,19 +10,22 @@ import (
 	"github.com/mcpform/mcpform/schema"
 )
 
-// restriction is what one of a host's lists takes from a server. The zero value takes nothing.
-type restriction struct {
-	// off is set if all is off but the tools in except.
-	off     bool
+// Restriction is what one of a host's lists takes from a server. The zero value takes nothing.
+type Restriction struct {
+	// Off is set if all is off but the tools in except.
+	Off     bool
 	except  []string
 	exclude []string
-	// unclear is set if the list may take something that these fields cannot hold.
-	unclear bool
+	// Unclear is set if the list may take something that these fields cannot hold.
+	Unclear bool
 }
 
+// IsZero reports whether r takes nothing.
+func (r Restriction) IsZero() bool { return !r.Off && !r.Unclear && len(r.exclude) == 0 }
+
 // readList works out what the value of a list means for one server.
-func readList(list hosts.OffList, v edit.Value, c *candidate) restriction {
-	var r restriction
+func readList(list hosts.OffList, v edit.Value, c subject) Restriction {
+	var r Restriction
 	isOff := func(word edit.Value) bool {
 		if word.Kind == edit.Object {
 			word = word.Get(list.Action.Path()...)
@@ -31,19 +33,18 @@ func readList(list hosts.OffList, v edit.Value, c *candidate) restriction {
 		return word.Text == list.Off
 	}
 	switch {
-	case v.Kind == edit.Absent:
 	case v.Kind == edit.List && list.Subject != "":
 		for _, rule := range v.Items {
 			subject := rule.Get(list.Subject.Path()...)
 			named := slices.ContainsFunc(append([]edit.Value{subject}, subject.Items...), func(pattern edit.Value) bool {
 				return len(toolsNamed(list, pattern.Text, c)) > 0
 			})
-			r.unclear = r.unclear || named && isOff(rule)
+			r.Unclear = r.Unclear || named && isOff(rule)
 		}
 	case v.Kind == edit.List:
-		r.off = list.Only && (len(v.Items) > 0 || list.EmptyBars)
+		r.Off = list.Only && (len(v.Items) > 0 || list.EmptyBars)
 		for _, item := range v.Items {
-			r.unclear = r.unclear || list.Regexp != "" && strings.HasPrefix(item.Text, list.Regexp)
+			r.Unclear = r.Unclear || list.Regexp != "" && strings.HasPrefix(item.Text, list.Regexp)
 			r.turn(toolsNamed(list, item.Text, c), list.Only)
 		}
 	case list.Off == "":
@@ -55,26 +56,26 @@ func readList(list hosts.OffList, v edit.Value, c *candidate) restriction {
 			}
 		}
 	default:
-		r.off = isOff(v)
+		r.Off = isOff(v)
 	}
 	return r
 }
 
 // turn switches the tools that fit some patterns on or off.
-func (r *restriction) turn(patterns []string, on bool) {
+func (r *Restriction) turn(patterns []string, on bool) {
 	for _, pattern := range patterns {
 		switch {
 		case strings.Contains(pattern, "("): // a condition on the tool's arguments
-			r.unclear = true
+			r.Unclear = true
 		case pattern == "*":
-			*r = restriction{off: !on, unclear: r.unclear}
+			*r = Restriction{Off: !on, Unclear: r.Unclear}
 		case !on:
 			r.exclude = append(r.exclude, pattern)
 		default:
 			r.except = append(r.except, pattern)
 			r.exclude = slices.DeleteFunc(r.exclude, func(earlier string) bool { return covers(pattern, earlier) })
 			// A manifest's exclude always wins, so it cannot have an exception.
-			r.unclear = r.unclear || isCovered(pattern, r.exclude)
+			r.Unclear = r.Unclear || isCovered(pattern, r.exclude)
 		}
 	}
 }
@@ -87,10 +88,10 @@ func covers(pattern, other string) bool {
 	return cmdline.Match(pattern, other)
 }
 
-// narrow returns the filter for the tools that both r and a server's own filter allow.
-func (r restriction) narrow(own schema.Tools) (tools schema.Tools, someLeft bool) {
+// Narrow returns the filter for the tools that both r and a server's own filter allow.
+func (r Restriction) Narrow(own schema.Tools) (tools schema.Tools, someLeft bool) {
 	tools = schema.Tools{Include: own.Include, Exclude: slices.Clone(own.Exclude)}
-	if r.off {
+	if r.Off {
 		tools.Include = r.except
 		if len(own.Include) > 0 {
 			tools.Include = appendNew(coveredBy(own.Include, r.except), coveredBy(r.except, own.Include))
@@ -124,23 +125,22 @@ func isCovered(pattern string, by []string) bool {
 
 // toolsNamed returns the tools of a server that one of a host's patterns names,
 // as patterns over their own names. The whole server is "*".
-func toolsNamed(list hosts.OffList, pattern string, c *candidate) []string {
+func toolsNamed(list hosts.OffList, pattern string, c subject) []string {
 	// Most hosts respell a server's name in the names of its tools.
 	folded := strings.Map(func(r rune) rune {
 		if r == '-' || isAlphanumeric(r) {
 			return r
 		}
 		return '_'
-	}, c.entry.Name)
-	address := cmp.Or(c.Server.Command.String(), c.Server.URL.String())
-	names := []string{c.entry.Name}
+	}, c.name)
+	names := []string{c.name}
 	if list.Tool != "" {
 		names = slices.Compact(append(names, folded, strings.ReplaceAll(folded, "-", "_")))
 	}
 	var tools []string
 	for _, name := range names {
 		spell := func(form string) string {
-			return strings.ReplaceAll(strings.ReplaceAll(form, hosts.AddressMark, address), hosts.NameMark, name)
+			return strings.ReplaceAll(strings.ReplaceAll(form, hosts.AddressMark, c.address), hosts.NameMark, name)
 		}
 		if list.Server != "" && pattern != "" && slices.ContainsFunc(after(pattern, spell(list.Server)), onlyStars) {
 			return []string{"*"}
