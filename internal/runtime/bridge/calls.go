@@ -81,7 +81,7 @@ func (c *Conn) cancel(id string) bool {
 	}
 	pending.cancel()
 	// In the stateless protocol, closing the request's stream has said it.
-	return c.client.transport != "http" || pending.Version() == ""
+	return c.client.Transport != "http" || pending.Version() == ""
 }
 
 // call gets the host exactly one answer to a request.
@@ -135,7 +135,10 @@ func (c *Conn) answerServer(m *message) {
 
 // tell sends a message that gets no answer.
 func (c *Conn) tell(ctx context.Context, l *link, m *message) {
-	err := within(ctx, handshakeTimeout, func(ctx context.Context) error { return l.send(ctx, outgoing{message: m}) })
+	err := within(ctx, handshakeTimeout, func(ctx context.Context) error {
+		_, err := deliver(ctx, l, m)
+		return err
+	})
 	if err != nil && !errors.Is(err, errGone) {
 		c.warn("a message to the server was lost", err)
 	}

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
-	"github.com/mcpform/mcpform/internal/runtime/secrets"
 )
 
 const maxRedirects = 10
@@ -36,14 +36,12 @@ type Authorizer interface {
 
 // client makes every HTTP request to the server, and to nobody else.
 type client struct {
-	masker    *secrets.Masker
-	connector string
-	transport string
-	url       *url.URL
-	header    http.Header
-	auth      Authorizer
-	http      *http.Client
-	// token is the one that auth gave last.
+	Config
+	// url and header are the checked forms of those in Config.
+	url    *url.URL
+	header http.Header
+	http   *http.Client
+	// token is the one that Auth gave last.
 	token atomic.Value
 }
 
@@ -66,9 +64,8 @@ func newClient(cfg Config) (*client, error) {
 		return nil, err
 	}
 	c := &client{
-		masker: cfg.Log, connector: cfg.Connector, transport: cfg.Transport, url: u, auth: cfg.Auth,
-		header: http.Header{"User-Agent": {"mcpform"}},
-		http:   &http.Client{Transport: cfg.RoundTripper(), CheckRedirect: CheckRedirect},
+		Config: cfg, url: u, header: http.Header{"User-Agent": {"mcpform"}},
+		http: &http.Client{Transport: cfg.RoundTripper(), CheckRedirect: CheckRedirect},
 	}
 	c.hideURL(u)
 	for name, values := range cfg.Header {
@@ -77,7 +74,8 @@ func newClient(cfg Config) (*client, error) {
 			return nil, fmt.Errorf("the header %q holds a line break or another character that HTTP forbids", name)
 		}
 		c.header.Set(name, value)
-		c.hideHeader(value)
+		c.hide(value)
+		c.hide(mask.Judge("", value).Parts(mask.Unknown)...) // such as the token alone in "Bearer token"
 	}
 	return c, nil
 }
@@ -152,10 +150,10 @@ func (c *client) do(req *http.Request, repeatable bool) (*http.Response, error) 
 			return resp, err
 		}
 		status := c.readStatus(resp)
-		if c.auth == nil || !status.denied() || retried && status.code == http.StatusUnauthorized {
+		if c.Auth == nil || !status.denied() || retried && status.code == http.StatusUnauthorized {
 			return nil, status
 		}
-		renewed, err := c.auth.Refused(req.Context(), token, resp)
+		renewed, err := c.Auth.Refused(req.Context(), token, resp)
 		switch {
 		case err != nil:
 			return nil, denial{err}
@@ -169,10 +167,10 @@ func (c *client) do(req *http.Request, repeatable bool) (*http.Response, error) 
 }
 
 func (c *client) currentToken(ctx context.Context) (string, error) {
-	if c.auth == nil {
+	if c.Auth == nil {
 		return "", nil
 	}
-	token, err := c.auth.Token(ctx)
+	token, err := c.Auth.Token(ctx)
 	if token != "" && c.token.Load() != token {
 		c.hide(token)
 		c.token.Store(token)

@@ -35,7 +35,7 @@ func (c *Conn) explain(m *message, err error) *message {
 	if refusal.rpc.Exists() {
 		return jsonrpc.ErrorReply(m.ID, refusal.rpc.Raw)
 	}
-	reason := c.client.masker.Mask(err.Error())
+	reason := c.client.Log.Mask(err.Error())
 	if m.Method == jsonrpc.CallTool {
 		if errors.Is(err, errBroken) || refusal.code >= http.StatusInternalServerError {
 			reason += "; " + notRepeated
@@ -53,7 +53,7 @@ func (c *Conn) explain(m *message, err error) *message {
 
 // masked returns an error answer without the credentials that the server quoted in it.
 func (c *Conn) masked(m *message) *message {
-	text := c.client.masker.Mask(m.Error.Raw)
+	text := c.client.Log.Mask(m.Error.Raw)
 	switch {
 	case text == m.Error.Raw:
 		return m

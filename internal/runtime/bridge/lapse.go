@@ -44,9 +44,9 @@ func (l *link) request(ctx context.Context, out outgoing) error {
 // canLapse reports whether the server may drop the session or its token without a word.
 func (l *link) canLapse() bool {
 	if s, ok := l.session.(*streamable); ok {
-		return s.client.auth != nil || s.header().Get(headerSession) != ""
+		return s.client.Auth != nil || s.header().Get(headerSession) != ""
 	}
-	return l.conn.client.transport == "sse"
+	return l.conn.client.Transport == "sse"
 }
 
 // check sends a request that runs nothing, which renews a lapsed token on its way.
@@ -58,11 +58,11 @@ func (l *link) check(ctx context.Context, call *message) error {
 	}
 	limited, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	_, err := ask(limited, l, method, params)
+	_, err := deliver(limited, l, ownRequest(method, params))
 	if errors.Is(err, errBroken) {
 		// A restart or a sleep leaves dead connections behind, which tell nothing.
 		l.conn.client.http.CloseIdleConnections()
-		_, err = ask(limited, l, method, params)
+		_, err = deliver(limited, l, ownRequest(method, params))
 	}
 	if _, denied := errors.AsType[denial](err); denied || errors.Is(err, errGone) {
 		return err

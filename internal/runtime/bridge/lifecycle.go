@@ -10,7 +10,7 @@ import (
 
 // discover passes on a newer host's first request, and makes sure that it ends.
 func (c *Conn) discover(ctx context.Context, out outgoing) error {
-	if c.client.transport == "sse" {
+	if c.client.Transport == "sse" {
 		// Some servers of that age drop the session on a method they do not know.
 		const why = "the sse transport predates server/discover; use initialize"
 		out.answer(jsonrpc.Failure(out.ID, jsonrpc.CodeNoMethod, c.log.Prefix()+why))

@@ -29,7 +29,7 @@ type unsent struct{ error }
 // broken wraps the fault that ended a connection.
 func broken(err error) error { return fmt.Errorf("%w: %w", errBroken, err) }
 
-// outgoing is a message for the server. The functions are set for a request.
+// outgoing is a message for the server.
 type outgoing struct {
 	*message
 	// sent is called once a later message can no longer jump ahead on a
@@ -166,28 +166,23 @@ func (k *linker) start(ctx context.Context, l *link) (err error) {
 	setup := slices.Clone(k.setup)
 	k.mu.Unlock()
 	for _, m := range setup {
-		if err := l.repeat(ctx, m); err != nil {
+		if m.IsRequest() {
+			m = ownRequest(m.Method, m.Params.Raw)
+		}
+		answer, err := deliver(ctx, l, m)
+		if err != nil {
 			return err
+		}
+		if m.Method == jsonrpc.Initialize && answer.Failed() {
+			return fmt.Errorf("the server refused a new session: %s", answer.Error.Raw)
 		}
 	}
 	return nil
 }
 
-func (l *link) repeat(ctx context.Context, m *message) error {
-	if !m.IsRequest() {
-		return l.send(ctx, outgoing{message: m})
-	}
-	answer, err := ask(ctx, l, m.Method, m.Params.Raw)
-	if err == nil && answer.Failed() && m.Method == jsonrpc.Initialize {
-		return fmt.Errorf("the server refused a new session: %s", answer.Error.Raw)
-	}
-	return err
-}
-
-// ask sends a request of the bridge's own.
-func ask(ctx context.Context, s session, method, params string) (answer *message, err error) {
-	out := outgoing{message: ownRequest(method, params), sent: func() {}, answer: func(m *message) { answer = m }}
-	err = s.send(ctx, out)
+// deliver sends a message that the host awaits no answer to, and returns the answer if it is a request.
+func deliver(ctx context.Context, s session, m *message) (answer *message, err error) {
+	err = s.send(ctx, outgoing{message: m, sent: func() {}, answer: func(m *message) { answer = m }})
 	return answer, err
 }
 

@@ -14,15 +14,9 @@ const minSecret = 6
 func (c *client) hide(values ...string) {
 	for _, v := range values {
 		if len(v) >= minSecret {
-			c.masker.Hide(v, mask.Stars)
+			c.Log.Hide(v, mask.Stars)
 		}
 	}
-}
-
-// hideHeader also hides a header's parts, such as the token alone in "Bearer token".
-func (c *client) hideHeader(value string) {
-	c.hide(value)
-	c.hide(mask.Judge("", value).Parts(mask.Unknown)...)
 }
 
 // hideURL hides the login and the query of an address, and what is not known to be harmless in its path.

@@ -19,7 +19,7 @@ func TestACredentialThatTheServerEchoesIsMaskedInAnySpelling(t *testing.T) {
 		t.Fatal(err)
 	}
 	echoed := []string{`tok\/CANARY+abc==`, "tok%2FCANARY%2Babc%3D%3D", "cookie-value", "q7Zp2Lx9Vt4Kb8Nw3Rj6", "in+query"}
-	got := c.masker.Mask("streaming failed: " + strings.Join(echoed, " "))
+	got := c.Log.Mask("streaming failed: " + strings.Join(echoed, " "))
 	if want := "streaming failed: *** *** *** *** ***"; got != want {
 		t.Errorf("got %s", got)
 	}

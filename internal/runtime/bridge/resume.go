@@ -18,10 +18,6 @@ type streamReader struct {
 	pause  backoff
 }
 
-func (s *streamable) reader(answer func(*message)) *streamReader {
-	return &streamReader{streamable: s, answer: answer}
-}
-
 func (r *streamReader) read(body io.ReadCloser) error {
 	defer discard(body)
 	return newEvents(body, &r.at).messages(func(frame []byte) { r.link.receiveOrSkip(frame, r.answer) })

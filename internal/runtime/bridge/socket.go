@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -36,10 +37,7 @@ func dialSocket(ctx context.Context, l *link) (session, error) {
 		HTTPClient:   &http.Client{Transport: u},
 		Subprotocols: []string{"mcp"},
 	})
-	if u.err != nil {
-		return nil, u.err
-	}
-	if err != nil {
+	if err := cmp.Or(u.err, err); err != nil {
 		return nil, err
 	}
 	ws.SetReadLimit(maxMessage)
@@ -71,9 +69,7 @@ func (s *socket) send(ctx context.Context, out outgoing) error {
 		if err := s.ws.Write(s.link.ctx, websocket.MessageText, []byte(out.Raw)); err != nil {
 			return broken(err)
 		}
-		if out.IsRequest() {
-			out.sent()
-		}
+		out.sent()
 		return nil
 	}
 	if out.Method == jsonrpc.Discover {

@@ -48,9 +48,7 @@ func dialSSE(ctx context.Context, l *link) (session, error) {
 
 func (s *sse) send(ctx context.Context, out outgoing) error {
 	return s.exchange(ctx, out, func() error {
-		if out.IsRequest() {
-			out.sent() // some servers hold the POST until they have the answer
-		}
+		out.sent() // some servers hold the POST until they have the answer
 		resp, err := s.link.conn.client.post(ctx, out.message, s.endpoint, http.Header{})
 		if err != nil {
 			return s.link.diagnose(ctx, out.message, s.endpoint, http.Header{}, err)

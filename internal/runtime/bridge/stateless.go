@@ -40,23 +40,23 @@ func (s *streamable) sendStateless(ctx context.Context, out outgoing) error {
 	return err
 }
 
+// namedBy holds the parameter that a method has in the Mcp-Name header.
+var namedBy = map[string]string{
+	jsonrpc.CallTool: "name", "prompts/get": "name", "resources/read": "uri",
+	"tasks/get": "taskId", "tasks/update": "taskId", "tasks/cancel": "taskId",
+}
+
 func (s *streamable) statelessHeader(m *message) http.Header {
-	h := http.Header{headerVersion: {m.Version()}, headerMethod: {m.Method}}
-	switch m.Method {
-	case "resources/read":
-		h.Set(headerName, headerValue(m.Params.Get("uri").Str))
-	case "prompts/get":
-		h.Set(headerName, headerValue(m.Params.Get("name").Str))
-	case "tasks/get", "tasks/update", "tasks/cancel":
-		h.Set(headerName, headerValue(m.Params.Get("taskId").Str))
-	case jsonrpc.CallTool:
-		name := m.Params.Get("name").Str
-		h.Set(headerName, headerValue(name))
+	h := http.Header{headerVersion: {m.Version()}, "Mcp-Method": {m.Method}}
+	if param, ok := namedBy[m.Method]; ok {
+		h.Set("Mcp-Name", headerValue(m.Params.Get(param).Str))
+	}
+	if m.Method == jsonrpc.CallTool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		for _, mirror := range s.mirrors[name] {
+		for _, mirror := range s.mirrors[m.Params.Get("name").Str] {
 			if value, ok := mirror.value(m.Params.Get("arguments")); ok {
-				h.Set(headerParam+mirror.header, headerValue(value))
+				h.Set("Mcp-Param-"+mirror.header, headerValue(value))
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func headerValue(s string) string {
 func (s *streamable) listTools(ctx context.Context, meta string) error {
 	page := ""
 	for range maxToolPages {
-		answer, err := ask(ctx, s, jsonrpc.ListTools, `{"_meta":`+meta+page+`}`)
+		answer, err := deliver(ctx, s, ownRequest(jsonrpc.ListTools, `{"_meta":`+meta+page+`}`))
 		if err != nil {
 			return err
 		}

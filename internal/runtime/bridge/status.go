@@ -41,7 +41,7 @@ func (c *client) readStatus(resp *http.Response) *statusError {
 }
 
 func (c *client) newStatus(code int, body string) *statusError {
-	e := &statusError{code: code, text: c.masker.Mask(body)}
+	e := &statusError{code: code, text: c.Log.Mask(body)}
 	object := jsonrpc.New(e.text).Error
 	if object.Get("code").Num != 0 && jsonrpc.Valid([]byte(e.text)) {
 		e.text = object.Get("message").Str
@@ -51,8 +51,8 @@ func (c *client) newStatus(code int, body string) *statusError {
 	}
 	switch {
 	case e.code != http.StatusUnauthorized:
-	case c.auth != nil:
-		e.fix = "run `mcpform login " + c.connector + "`"
+	case c.Auth != nil:
+		e.fix = "run `mcpform login " + c.Connector + "`"
 	case c.header.Get("Authorization") != "":
 		e.fix = "check the connector's token"
 	default:

@@ -16,9 +16,6 @@ const (
 	headerSession = "Mcp-Session-Id"
 	headerVersion = "Mcp-Protocol-Version"
 	headerLastID  = "Last-Event-Id"
-	headerMethod  = "Mcp-Method"
-	headerName    = "Mcp-Name"
-	headerParam   = "Mcp-Param-"
 )
 
 // streamable is the Streamable HTTP transport. Up to 2025-11-25 it has a
@@ -53,9 +50,7 @@ func (s *streamable) agree(name, value string) {
 }
 
 func (s *streamable) send(ctx context.Context, out outgoing) error {
-	if out.IsRequest() {
-		out.sent() // each request has a stream to itself
-	}
+	out.sent() // each request has a stream to itself
 	if out.Method != jsonrpc.Initialize && out.Version() != "" {
 		return s.sendStateless(ctx, out)
 	}
@@ -106,7 +101,8 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 		answered = true
 		if out.Method == jsonrpc.Initialize && !m.Failed() {
 			s.agree(headerVersion, m.Result.Get("protocolVersion").Str)
-			go s.reader(func(*message) {}).listen()
+			own := &streamReader{streamable: s, answer: func(*message) {}}
+			go own.listen()
 		}
 		out.answer(m)
 		// A stream that is read to its end leaves its connection for the next call.
@@ -114,7 +110,8 @@ func (s *streamable) post(ctx context.Context, out outgoing, h http.Header) erro
 	}
 	switch kind := mediaType(resp); kind {
 	case "text/event-stream":
-		err = s.reader(answer).follow(ctx, resp.Body, func() bool { return !answered && out.Version() == "" })
+		stream := &streamReader{streamable: s, answer: answer}
+		err = stream.follow(ctx, resp.Body, func() bool { return !answered && out.Version() == "" })
 	case "application/json":
 		err = s.readJSON(resp.Body, answer)
 	default:
