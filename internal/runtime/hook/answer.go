@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema/kinds"
@@ -70,25 +72,20 @@ func parseAnswer(output []byte) (answer, error) {
 		`"decision" (allow, ask or deny), "reason" and "context", and log to standard error`, err)
 }
 
-// repeatsKey takes an object that has been decoded without error. It ignores case, as the decoder does.
+// repeatsKey ignores case, as the decoder does.
 func repeatsKey(object []byte) bool {
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	_, _ = decoder.Token() // the brace
 	var seen []string
-	for decoder.More() {
-		token, _ := decoder.Token()
-		key := fmt.Sprint(token)
-		if slices.ContainsFunc(seen, func(other string) bool { return strings.EqualFold(other, key) }) {
+	for key := range gjson.ParseBytes(object).ForEach {
+		if slices.ContainsFunc(seen, func(other string) bool { return strings.EqualFold(other, key.Str) }) {
 			return true
 		}
-		seen = append(seen, key)
-		_, _ = decoder.Token() // the value, which is a string or null
+		seen = append(seen, key.Str)
 	}
 	return false
 }
 
 // reply gives the host an answer, as far as it acts on it.
-func (h *entry) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err error) {
+func (h *entry) reply(e *hosts.HookEvent, a answer) (status int, err error) {
 	if a.Decision == kinds.Ask && e.Ask == "" && h.Event == kinds.PreToolUse {
 		a.Decision = kinds.Deny
 		a.Reason = strings.TrimSpace(a.Reason + " (This needs the user's consent, which this host cannot ask for.)")
@@ -98,15 +95,12 @@ func (h *entry) reply(e *hosts.HookEvent, a answer, cfg Config) (status int, err
 		form, text = e.Context, a.Context
 	}
 	if form == hosts.ByStatus {
-		_, err := fmt.Fprintln(cfg.Stderr, text)
+		_, err := fmt.Fprintln(h.Stderr, text)
 		return cmdline.StatusBlock, err
 	}
-	quoted, err := encode(text)
-	if err != nil {
-		return 0, err
-	}
+	quoted, _ := encode(text) // any string can be
 	// Silence is an object too: to some hosts, no output is a failure.
 	form = cmp.Or(form, "{}")
-	_, err = fmt.Fprintln(cfg.Stdout, strings.ReplaceAll(string(form), "TEXT", string(bytes.TrimSpace(quoted))))
+	_, err = fmt.Fprintln(h.Stdout, strings.ReplaceAll(string(form), "TEXT", string(bytes.TrimSpace(quoted))))
 	return 0, err
 }

@@ -15,7 +15,6 @@ import (
 // not run, as before it is trusted, but no call reaches the server past the launcher.
 type Guards struct {
 	entries      []*entry
-	cfg          Config
 	session, cwd string
 }
 
@@ -23,7 +22,7 @@ type Guards struct {
 // Of cfg they use Exec and Receipts.
 func NewGuards(line *cmdline.Serve, cwd string, cfg Config) *Guards {
 	// A host does not tell a server its session's id, so each launch counts as a session.
-	g := &Guards{cfg: cfg, session: rand.Text(), cwd: cwd}
+	g := &Guards{session: rand.Text(), cwd: cwd}
 	for _, guard := range line.Guards {
 		h := &cmdline.Hook{Connector: line.Connector, Scope: kinds.Scope(line.Scope), Host: line.Host, Dir: line.GuardDir}
 		h.Event, h.Matcher, h.Reason = kinds.PreToolUse, guard.Matcher, guard.Reason
@@ -31,7 +30,7 @@ func NewGuards(line *cmdline.Serve, cwd string, cfg Config) *Guards {
 		if guard.Action != cmdline.Run {
 			h.Decision = kinds.Decision(guard.Action)
 		}
-		g.entries = append(g.entries, &entry{h})
+		g.entries = append(g.entries, &entry{h, cfg})
 	}
 	return g
 }
@@ -77,7 +76,7 @@ func (g *Guards) Check(ctx context.Context, tool string, arguments []byte) relay
 }
 
 func (g *Guards) consult(ctx context.Context, h *entry, tool string, arguments []byte) answer {
-	question, found := g.cfg.Receipts.redeem(h, tool, arguments)
+	question, found := h.redeemReceipt(tool, arguments)
 	switch {
 	case found && question == "":
 		return answer{}
@@ -90,7 +89,7 @@ func (g *Guards) consult(ctx context.Context, h *entry, tool string, arguments [
 	defer cancel()
 	e := h.newEvent(g.session, g.cwd)
 	e.Tool, e.Input = tool, arguments
-	a, err := h.runCommand(ctx, e, "", g.cfg)
+	a, err := h.runCommand(ctx, e, "")
 	if err != nil {
 		return h.failure(err)
 	}

@@ -38,10 +38,10 @@ func (r Receipts) dir() (string, bool) {
 	return filepath.Join(dir, "receipts"), err == nil
 }
 
-// leave writes a receipt with the question that the launcher has yet to ask, if
+// leaveReceipt writes a receipt with the question that the launcher has yet to ask, if
 // any, and reports whether it could. It also removes those that are too old.
-func (r Receipts) leave(h *entry, tool string, arguments []byte, question string) bool {
-	dir, ok := r.dir()
+func (h *entry) leaveReceipt(tool string, arguments []byte, question string) bool {
+	dir, ok := h.Receipts.dir()
 	if !ok {
 		return false
 	}
@@ -52,18 +52,18 @@ func (r Receipts) leave(h *entry, tool string, arguments []byte, question string
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	file := filepath.Join(dir, r.key(h, tool, arguments)+"-"+rand.Text())
+	file := filepath.Join(dir, h.receiptKey(tool, arguments)+"-"+rand.Text())
 	return paths.WriteFile(file, []byte(question), 0o600) == nil
 }
 
-// redeem uses up a receipt for the call, if there is one, and returns its question.
-func (r Receipts) redeem(h *entry, tool string, arguments []byte) (question string, found bool) {
-	dir, ok := r.dir()
+// redeemReceipt uses up a receipt for the call, if there is one, and returns its question.
+func (h *entry) redeemReceipt(tool string, arguments []byte) (question string, found bool) {
+	dir, ok := h.Receipts.dir()
 	entries, _ := os.ReadDir(dir)
 	if !ok || len(entries) == 0 {
 		return "", false
 	}
-	key := r.key(h, tool, arguments)
+	key := h.receiptKey(tool, arguments)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), key) || !isFresh(entry) {
 			continue
@@ -83,11 +83,12 @@ func isFresh(entry os.DirEntry) bool {
 	return err == nil && time.Since(info.ModTime()) < receiptLife
 }
 
-// key names a guard and a call in terms that the hook and the launcher
+// receiptKey names a guard and a call in terms that the hook and the launcher
 // share. Hosts respell the punctuation in a tool's name for a hook, and the two
 // lines may spell the program's folder differently.
-func (r Receipts) key(h *entry, tool string, arguments []byte) string {
-	parts := []string{strconv.Itoa(r.Host()), string(h.Scope), h.Connector, h.Matcher, string(h.Decision), h.Reason}
+func (h *entry) receiptKey(tool string, arguments []byte) string {
+	host := strconv.Itoa(h.Receipts.Host())
+	parts := []string{host, string(h.Scope), h.Connector, h.Matcher, string(h.Decision), h.Reason}
 	for i, word := range h.Command {
 		text := word.String()
 		if i == 0 {

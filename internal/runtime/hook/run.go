@@ -26,7 +26,10 @@ type Config struct {
 }
 
 // entry is one hook, as a host's file or the launcher's line has it.
-type entry struct{ *cmdline.Hook }
+type entry struct {
+	*cmdline.Hook
+	Config
+}
 
 // Main answers one event and returns the exit status. Whatever goes wrong, a
 // guard blocks the call with a reason, and any other hook only warns.
@@ -34,7 +37,7 @@ func Main(ctx context.Context, args []string, cfg Config) int {
 	line, err := cmdline.ParseHook(args)
 	status := 0
 	if err == nil {
-		status, err = (&entry{line}).respond(ctx, cfg)
+		status, err = (&entry{line, cfg}).respond(ctx)
 	}
 	if err == nil {
 		return status
@@ -47,7 +50,7 @@ func Main(ctx context.Context, args []string, cfg Config) int {
 	return cmdline.StatusWarn
 }
 
-func (h *entry) respond(ctx context.Context, cfg Config) (status int, err error) {
+func (h *entry) respond(ctx context.Context) (status int, err error) {
 	host, ok := hosts.Find(h.Host)
 	if !ok || host.Hooks == nil {
 		return 0, fmt.Errorf("no hooks are known for the host %q: %w", h.Host, cmdline.ErrNewer)
@@ -59,13 +62,13 @@ func (h *entry) respond(ctx context.Context, cfg Config) (status int, err error)
 	ctx, cancel := h.withLimit(ctx)
 	defer cancel()
 
-	a, err := h.decide(ctx, host.Hooks, &e, cfg)
+	a, err := h.decide(ctx, host.Hooks, &e)
 	if err != nil && !h.Guards() {
 		return 0, fmt.Errorf("the %s hook of %s failed: %w", h.Event, h.Connector, err)
 	} else if err != nil {
 		a = h.failure(err)
 	}
-	return h.reply(&e, a, cfg)
+	return h.reply(&e, a)
 }
 
 func (h *entry) withLimit(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -73,14 +76,14 @@ func (h *entry) withLimit(ctx context.Context) (context.Context, context.CancelF
 	return context.WithTimeoutCause(ctx, h.Limit(), late)
 }
 
-func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookEvent, cfg Config) (answer, error) {
-	p, err := readPayload(ctx, cfg.Stdin)
+func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookEvent) (answer, error) {
+	p, err := readPayload(ctx, h.Stdin)
 	if err != nil {
 		return answer{}, err
 	}
 	// Some hosts also run the hooks in another's file, but have entries of their own if
 	// they are meant to. A guard answers all the same, since the signs could be wrong.
-	fromOtherHost := p.raw(d.Payload.StrangerKeys) != nil || cfg.Getenv(d.Payload.StrangerVar) != ""
+	fromOtherHost := p.raw(d.Payload.StrangerKeys) != nil || h.Getenv(d.Payload.StrangerVar) != ""
 	if fromOtherHost && !h.Guards() {
 		return answer{}, nil
 	}
@@ -97,7 +100,7 @@ func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookE
 
 	a, e := h.fixedAnswer(), h.translate(&d.Payload, p, tool)
 	if len(h.Command) > 0 {
-		a, err = h.runCommand(ctx, e, cfg.Getenv(d.Payload.ProjectVar), cfg)
+		a, err = h.runCommand(ctx, e, h.Getenv(d.Payload.ProjectVar))
 		if err != nil {
 			return answer{}, err
 		}
@@ -110,12 +113,12 @@ func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookE
 		return a, nil
 	}
 	if a.Decision != kinds.Ask || replies.Ask != "" {
-		cfg.Receipts.leave(h, tool, e.Input, "")
+		h.leaveReceipt(tool, e.Input, "")
 		return a, nil
 	}
 	// The host's hooks cannot ask, but the launcher can.
 	if h.LauncherAsks {
-		handedOver := cfg.Receipts.leave(h, tool, e.Input, h.question(a))
+		handedOver := h.leaveReceipt(tool, e.Input, h.question(a))
 		if handedOver {
 			a.Decision = ""
 		}
@@ -123,12 +126,12 @@ func (h *entry) decide(ctx context.Context, d *hosts.Hooks, replies *hosts.HookE
 	return a, nil
 }
 
-func (h *entry) runCommand(ctx context.Context, e *event, project string, cfg Config) (answer, error) {
+func (h *entry) runCommand(ctx context.Context, e *event, project string) (answer, error) {
 	input, err := encode(e)
 	if err != nil {
 		return answer{}, err
 	}
-	output, err := cfg.Exec(ctx, h.Hook, project, input)
+	output, err := h.Exec(ctx, h.Hook, project, input)
 	if err != nil || h.Event == kinds.SessionEnd || h.Event == kinds.PreCompact {
 		return answer{}, err // no host listens at those two
 	}
