@@ -28,7 +28,7 @@ func (a *Account) Token(ctx context.Context) (string, error) {
 		a.cached, a.stamp = r, stamp
 	}
 	if a.cached.AccessToken != "" && !a.cached.fresh() {
-		if err := a.renew(ctx, a.cached.AccessToken); err != nil {
+		if err := a.update(ctx, a.cached.AccessToken, a.refresh); err != nil {
 			return "", err
 		}
 	}
@@ -43,7 +43,7 @@ func (a *Account) Refused(ctx context.Context, token string, resp *http.Response
 	switch params := challenge(resp); {
 	case a.cached.AccessToken != token: // another call has replaced it
 	case resp.StatusCode == http.StatusUnauthorized || token == "":
-		err = a.renew(ctx, token)
+		err = a.update(ctx, token, a.refresh)
 	case params["error"] == "insufficient_scope":
 		err = a.stepUp(ctx, token, strings.Fields(params["scope"]))
 	default:
@@ -65,34 +65,29 @@ func challenge(resp *http.Response) map[string]string {
 
 // update reads the keystore again under the lock, and calls f unless another
 // process has already replaced the stale token.
-func (a *Account) update(ctx context.Context, stale string, f func(*record) error) error {
+func (a *Account) update(ctx context.Context, stale string, f func(context.Context, *record) error) error {
 	return a.logins.locked(ctx, func() error {
 		r, err := a.load(ctx)
 		if err != nil {
 			return err
 		}
 		a.cached = r
-		if r.AccessToken != stale && r.fresh() {
-			return nil
-		}
-		return f(r)
-	})
-}
-
-func (a *Account) renew(ctx context.Context, stale string) error {
-	return a.update(ctx, stale, func(r *record) error {
 		switch {
 		case r.AccessToken == "":
 			return a.needLogin("not logged in")
-		case r.RefreshToken == "":
-			return a.needLogin("the login has expired")
+		case r.AccessToken != stale && r.fresh():
+			return nil
 		}
-		// Once the old refresh token is spent, the new one must reach the keystore.
-		return a.refresh(context.WithoutCancel(ctx), r)
+		return f(ctx, r)
 	})
 }
 
 func (a *Account) refresh(ctx context.Context, r *record) error {
+	if r.RefreshToken == "" {
+		return a.needLogin("the login has expired")
+	}
+	// Once the old refresh token is spent, the new one must reach the keystore.
+	ctx = context.WithoutCancel(ctx)
 	// oauth2.Config cannot add "resource" to a refresh, and MCP requires it.
 	grant := clientcredentials.Config{
 		ClientID: r.ClientID, ClientSecret: r.ClientSecret, TokenURL: r.TokenURL, AuthStyle: r.AuthStyle,
@@ -123,10 +118,7 @@ func (a *Account) refresh(ctx context.Context, r *record) error {
 
 // stepUp notes the scopes that the server wants, for the next login to ask for.
 func (a *Account) stepUp(ctx context.Context, stale string, wanted []string) error {
-	return a.update(ctx, stale, func(r *record) error {
-		if r.AccessToken == "" {
-			return a.needLogin("not logged in")
-		}
+	return a.update(ctx, stale, func(ctx context.Context, r *record) error {
 		for _, scope := range wanted {
 			if !slices.Contains(r.Scopes, scope) {
 				r.Scopes = append(r.Scopes, scope)

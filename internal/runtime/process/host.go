@@ -29,15 +29,11 @@ func Watch(ctx context.Context) (context.Context, func()) {
 	pipes := make(chan os.Signal, 1)
 	signal.Notify(pipes, syscall.SIGPIPE)
 
-	orphaned := parentGone(ctx)
+	go watchParent(ctx, os.Getppid(), func() { cancel(interrupt{syscall.SIGTERM}) })
 	go func() {
 		select {
 		case sig := <-signals:
-			if s, ok := sig.(syscall.Signal); ok {
-				cancel(interrupt{s})
-			}
-		case <-orphaned:
-			cancel(interrupt{syscall.SIGTERM})
+			cancel(interrupt{sig.(syscall.Signal)})
 		case <-ctx.Done():
 		}
 	}()

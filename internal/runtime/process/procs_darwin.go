@@ -5,10 +5,7 @@ import "golang.org/x/sys/unix"
 // processes lists what is running, or nothing if the kernel does not tell.
 func processes() []proc {
 	const zombie = 5 // SZOMB in sys/proc.h
-	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	if err != nil {
-		return nil
-	}
+	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var procs []proc
 	for i := range all {
 		if p := &all[i]; p.Proc.P_stat != zombie {

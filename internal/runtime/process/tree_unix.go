@@ -113,19 +113,15 @@ func (t *tree) release() {
 	}
 }
 
-// parentGone is closed when the host dies. Its end of our input usually closes
+// watchParent calls gone when the host dies. Its end of our input usually closes
 // too, but not if another of its children has inherited it.
-func parentGone(ctx context.Context) <-chan struct{} {
-	gone, parent := make(chan struct{}), os.Getppid()
-	go func() {
-		for os.Getppid() == parent {
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-				return
-			}
+func watchParent(ctx context.Context, parent int, gone func()) {
+	for os.Getppid() == parent {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return
 		}
-		close(gone)
-	}()
-	return gone
+	}
+	gone()
 }

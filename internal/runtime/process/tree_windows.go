@@ -2,7 +2,6 @@ package process
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"syscall"
 	"unsafe"
@@ -42,17 +41,13 @@ func (tree) alive() bool           { return false }
 func (tree) signal(syscall.Signal) {}
 func (tree) release()              {}
 
-// parentGone is closed when the host dies.
-func parentGone(context.Context) <-chan struct{} {
-	gone := make(chan struct{})
-	go func() {
-		parent, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(os.Getppid()))
-		if err != nil {
-			return // the end of input remains
-		}
-		if _, err := windows.WaitForSingleObject(parent, windows.INFINITE); err == nil {
-			close(gone)
-		}
-	}()
-	return gone
+// watchParent calls gone when the host dies.
+func watchParent(_ context.Context, parent int, gone func()) {
+	handle, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(parent))
+	if err != nil {
+		return // the end of input remains
+	}
+	if _, err := windows.WaitForSingleObject(handle, windows.INFINITE); err == nil {
+		gone()
+	}
 }

@@ -25,52 +25,46 @@ const (
 	headerVersion = 1
 )
 
-// head is the item that bears a secret's name.
-type head struct {
-	value string
-	parts []string
-}
-
 func partName(name, generation string, i int) string {
 	return fmt.Sprintf("%s:%s:%d", name, generation, i)
 }
 
-func readHead(name string) (head, error) {
+// readHead reads the item that bears a secret's name, which holds its value or names its parts.
+func readHead(name string) (value string, parts []string, err error) {
 	item, err := keyring.Get(service, name)
 	if err != nil || !strings.HasPrefix(item, headerPrefix) {
-		return head{value: item}, explain(err)
+		return item, nil, explain(err)
 	}
 	var generation string
 	var format, count int
 	_, err = fmt.Sscanf(item, headerFormat, &format, &generation, &count)
 	if err := version.Check(format, headerVersion); err != nil {
-		return head{}, err
+		return "", nil, err
 	}
 	if err != nil || count > MaxSize {
-		return head{}, errors.New("its item in the keystore is damaged; remove it there")
+		return "", nil, errors.New("its item in the keystore is damaged; remove it there")
 	}
-	var h head
 	for i := range count {
-		h.parts = append(h.parts, partName(name, generation, i))
+		parts = append(parts, partName(name, generation, i))
 	}
-	return h, nil
+	return "", parts, nil
 }
 
 func read(name string) (string, error) {
 	var missed []string
 	for {
-		h, err := readHead(name)
-		if err != nil || h.parts == nil {
-			return h.value, err
+		value, parts, err := readHead(name)
+		if err != nil || parts == nil {
+			return value, err
 		}
-		if slices.Equal(h.parts, missed) {
+		if slices.Equal(parts, missed) {
 			return "", errors.New("a part of it is gone from the keystore; set it again")
 		}
-		value, err := readParts(h.parts)
+		value, err = readParts(parts)
 		if !errors.Is(err, ErrNotFound) {
 			return value, err
 		}
-		missed = h.parts // it may have been replaced while we read
+		missed = parts // it may have been replaced while we read
 	}
 }
 
@@ -89,7 +83,7 @@ func readParts(parts []string) (string, error) {
 
 // write replaces the head last, so that a failure leaves the old value whole.
 func write(name, value string) error {
-	old, err := readHead(name)
+	_, old, err := readHead(name)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	}
@@ -108,15 +102,15 @@ func write(name, value string) error {
 	if err := keyring.Set(service, name, value); err != nil {
 		return errors.Join(explain(err), removeItems(parts))
 	}
-	return removeItems(old.parts)
+	return removeItems(old)
 }
 
 func remove(name string) error {
-	h, err := readHead(name)
+	_, parts, err := readHead(name)
 	if err != nil {
 		return err
 	}
-	return removeItems(append(h.parts, name))
+	return removeItems(append(parts, name))
 }
 
 func removeItems(names []string) error {

@@ -68,7 +68,7 @@ func (s Store) List(ctx context.Context) ([]string, error) {
 		names, err := listed()
 		var stored []string
 		for _, name := range names {
-			if _, err := readHead(name); err == nil {
+			if _, _, err := readHead(name); err == nil {
 				stored = append(stored, name)
 			} else if !errors.Is(err, ErrNotFound) {
 				return nil, err

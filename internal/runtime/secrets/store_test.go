@@ -42,14 +42,14 @@ func TestAnyValueComesBackAndLeavesNoPartBehind(t *testing.T) {
 		if got, err := s.Get(t.Context(), "K"); got != value || err != nil {
 			t.Fatalf("stored %.20q, got %.20q, %v", value, got, err)
 		}
-		h, err := readHead("K")
+		_, own, err := readHead("K")
 		must(t, err)
-		for _, name := range append(slices.Clone(h.parts), "K") {
+		for _, name := range append(slices.Clone(own), "K") {
 			if item, _ := keyring.Get(service, name); len(item) > itemSize {
 				t.Errorf("item %s holds %d bytes", name, len(item))
 			}
 		}
-		parts = append(parts, h.parts...)
+		parts = append(parts, own...)
 	}
 	must(t, s.Delete(t.Context(), "K"))
 	for _, name := range append(parts, "K", indexName) {

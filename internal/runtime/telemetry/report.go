@@ -50,7 +50,6 @@ func (k Key) within(by Grouping) Key {
 		return Key{Connector: k.Connector}
 	case ByHost:
 		return Key{Host: k.Host}
-	case ByAll:
 	}
 	return k
 }

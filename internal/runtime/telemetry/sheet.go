@@ -69,8 +69,7 @@ func (s *sheet) row(hour int, tool string) *stats {
 	if s.Hours[hour] == nil {
 		s.Hours[hour] = map[string]*stats{}
 	}
-	s.Hours[hour][tool] = new(stats)
-	return s.Hours[hour][tool]
+	return entry(s.Hours[hour], tool)
 }
 
 func (s *sheet) add(other *sheet) {

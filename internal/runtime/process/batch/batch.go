@@ -4,7 +4,14 @@ package batch
 
 import (
 	"errors"
+	"regexp"
 	"strings"
+)
+
+var (
+	harmless = regexp.MustCompile(`^[-\w.:/\\@+]+$`)
+	// beforeQuote matches the backslashes that would escape a quote unless they are doubled.
+	beforeQuote = regexp.MustCompile(`(\\+)("|$)`)
 )
 
 // CommandLine returns the command line of a cmd.exe that runs script with args
@@ -16,7 +23,7 @@ func CommandLine(script string, args []string) (string, error) {
 			return "", errors.New("an argument holds a line break, which a batch file cannot take; " +
 				"pass it in env, or run the program that the batch file starts")
 		}
-		if arg == "" || strings.TrimFunc(arg, harmless) != "" {
+		if !harmless.MatchString(arg) {
 			arg = quote(arg)
 		}
 		words = append(words, arg)
@@ -26,31 +33,9 @@ func CommandLine(script string, args []string) (string, error) {
 	return `cmd.exe /e:on /v:off /d /s /c "` + strings.Join(words, " ") + `"`, nil
 }
 
-func harmless(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune(`-_.:/\@+`, r)
-}
-
 func quote(word string) string {
-	var b strings.Builder
-	b.WriteByte('"')
-	slashes := 0
-	for _, c := range []byte(word) {
-		switch c {
-		case '"':
-			// A doubled quote keeps cmd.exe inside the quotes; \" would not.
-			b.WriteString(strings.Repeat(`\`, slashes) + `""`)
-		case '%':
-			// "%" has no escape on a command line, but an empty slice of a
-			// variable after it keeps it from opening a name.
-			b.WriteString(`%%cd:~,%`)
-		default:
-			b.WriteByte(c)
-		}
-		slashes++
-		if c != '\\' {
-			slashes = 0
-		}
-	}
-	b.WriteString(strings.Repeat(`\`, slashes) + `"`)
-	return b.String()
+	word = beforeQuote.ReplaceAllString(word, "$1$1$2")
+	// A doubled quote keeps cmd.exe inside the quotes; \" would not. "%" has no escape on a
+	// command line, but an empty slice of a variable after it keeps it from opening a name.
+	return `"` + strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%").Replace(word) + `"`
 }
