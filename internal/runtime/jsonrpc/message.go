@@ -5,6 +5,7 @@ package jsonrpc
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -96,4 +97,118 @@ func Key(id string) string {
 		return strconv.FormatFloat(value.Num, 'f', -1, 64)
 	}
 	return strings.Clone(id) // a key must not keep the whole line alive
+}
+
+// MayRead reports whether some parser reads text as word: Go's ignores case, and
+// those in C stop at a NUL.
+func MayRead(text, word string) bool {
+	text, _, _ = strings.Cut(text, "\x00")
+	return strings.EqualFold(text, word)
+}
+
+// Members puts the named members of obj in values. It reports whether obj is an
+// object that has each of them once at most, spelled exactly.
+func Members(obj gjson.Result, values []gjson.Result, names ...string) (plain bool) {
+	if !obj.IsObject() {
+		return false
+	}
+	plain = true
+	for key, value := range obj.ForEach {
+		for i, name := range names {
+			if MayRead(key.Str, name) {
+				plain = plain && key.Str == name && !values[i].Exists()
+				values[i] = value
+			}
+		}
+	}
+	return plain
+}
+
+// ReplaceMember has f replace each value in obj that a parser may take for name's.
+func ReplaceMember(obj, name string, f func(string) string) string {
+	var b strings.Builder
+	done := 0
+	for key, value := range gjson.Parse(obj).ForEach {
+		// Index is off only in broken JSON.
+		if MayRead(key.Str, name) && value.Index >= done && strings.HasPrefix(obj[value.Index:], value.Raw) {
+			b.WriteString(obj[done:value.Index])
+			b.WriteString(f(value.Raw))
+			done = value.Index + len(value.Raw)
+		}
+	}
+	return b.String() + obj[done:]
+}
+
+// KeepTools returns a reply with only the listed tools that keep accepts. Every other byte stays.
+func (m *Message) KeepTools(keep func(tool gjson.Result) bool) *Message {
+	filter := func(tools string) string {
+		list := gjson.Parse(tools)
+		all := list.Array()
+		var kept []string
+		for _, tool := range all {
+			if keep(tool) {
+				kept = append(kept, tool.Raw)
+			}
+		}
+		if !list.IsArray() || len(kept) == len(all) {
+			return tools
+		}
+		return "[" + strings.Join(kept, ",") + "]"
+	}
+	inResult := func(result string) string { return ReplaceMember(result, "tools", filter) }
+	return New(ReplaceMember(m.Raw, "result", inResult))
+}
+
+// JSON-RPC's error codes, and two of MCP's.
+const (
+	CodeParse          = -32700
+	CodeInvalidRequest = -32600
+	CodeNoMethod       = -32601
+	CodeInvalidParams  = -32602
+	CodeInternal       = -32603
+	CodeTimeout        = -32001
+	CodeHeaderMismatch = -32020
+)
+
+// Quote returns text as a JSON string.
+func Quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
+
+// Request builds a request, or with no id a notification. The id and params are JSON text, or "".
+func Request(id, method, params string) *Message {
+	raw := `{"jsonrpc":"2.0","method":` + Quote(method)
+	if id != "" {
+		raw += `,"id":` + id
+	}
+	if params != "" {
+		raw += `,"params":` + params
+	}
+	return New(raw + "}")
+}
+
+// Cancel builds the notification that gives up a request.
+func Cancel(id, reason string) *Message {
+	return Request("", Cancelled, `{"requestId":`+replyID(id)+`,"reason":`+Quote(reason)+`}`)
+}
+
+// Reply builds the reply that carries a result, which is JSON text.
+func Reply(id, result string) *Message {
+	return New(`{"jsonrpc":"2.0","id":` + replyID(id) + `,"result":` + result + `}`)
+}
+
+// ErrorReply builds the reply that carries an error object, which is JSON text.
+func ErrorReply(id, object string) *Message {
+	return New(`{"jsonrpc":"2.0","id":` + replyID(id) + `,"error":` + object + `}`)
+}
+
+// Failure builds the reply that carries an error of our own.
+func Failure(id string, code int, text string) *Message {
+	return ErrorReply(id, fmt.Sprintf(`{"code":%d,"message":%s}`, code, Quote(text)))
+}
+
+// replyID returns null in place of an id that is neither a string nor a number.
+func replyID(id string) string {
+	if kind := gjson.Parse(id).Type; (kind == gjson.String || kind == gjson.Number) && Valid([]byte(id)) {
+		return id
+	}
+	return "null"
 }
