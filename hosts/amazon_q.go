@@ -1,8 +1,6 @@
 package hosts
 
-import (
-	"time"
-)
+import "time"
 
 func amazonQ() *Host {
 	d := common(http("http"))

@@ -12,16 +12,13 @@ func claudeCode() *Host {
 	d.Forms = []Form{stdio("stdio"), stdio(""), http("http"), http("streamable-http"), sse("sse"), {kinds.WS, "ws", "url"}}
 	d.OAuth.Supported = true
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Millisecond}
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd,
-		// It blanks its own, cloud, CI and package registry credentials, by a list that is
-		// not published. These are the families of all that were seen.
-		Blanked: re(`(?i)^(ANTHROPIC|CLAUDE|AWS|AZURE|GOOGLE|CLOUDSDK|IDENTITY|MSI|ACTIONS|OTEL|VAULT|NOMAD|` +
-			`CONSUL|SONAR|FASTLANE|NPM|PYPI|PIP|UV|POETRY|HATCH|FLIT|TWINE|MATURIN|ANACONDA|BINSTAR|CARGO|GEM|` +
-			`COMPOSER|CONAN|VSS|JF)_|_WEBHOOK_URL$|` +
-			`^(NODE_AUTH_TOKEN|MCP_CLIENT_SECRET|SSH_SIGNING_KEY|OVERRIDE_GITHUB_TOKEN|DEFAULT_WORKFLOW_TOKEN)$`),
-		Rewrites: rewrites(InAll, `\$\{`),
-	}
+	d.Vars = shellVars(InAll&^InCwd, rewrites(InAll, `\$\{`))
+	// It blanks its own, cloud, CI and package registry credentials, by a list that is
+	// not published. These are the families of all that were seen.
+	d.Vars.Blanked = re(`(?i)^(ANTHROPIC|CLAUDE|AWS|AZURE|GOOGLE|CLOUDSDK|IDENTITY|MSI|ACTIONS|OTEL|VAULT|NOMAD|` +
+		`CONSUL|SONAR|FASTLANE|NPM|PYPI|PIP|UV|POETRY|HATCH|FLIT|TWINE|MATURIN|ANACONDA|BINSTAR|CARGO|GEM|` +
+		`COMPOSER|CONAN|VSS|JF)_|_WEBHOOK_URL$|` +
+		`^(NODE_AUTH_TOKEN|MCP_CLIENT_SECRET|SSH_SIGNING_KEY|OVERRIDE_GITHUB_TOKEN|DEFAULT_WORKFLOW_TOKEN)$`)
 	user := append(anyOf("$CLAUDE_CONFIG_DIR/.config.json", "$CLAUDE_CONFIG_DIR/.claude.json"),
 		anyOf("~/.claude/.config.json", "~/.claude.json")...)
 	local := othersAt(Shadows, []string{"projects", "$PROJECT", "mcpServers"},
@@ -49,4 +46,73 @@ func claudeCode() *Host {
 			"An unset variable with no default arrives as the reference's own text.",
 		},
 	}
+}
+
+// claudeCodeGates takes the settings files with the user's first.
+func claudeCodeGates(state []Path, settings [][]Path) []Gate {
+	project := func(key, holds string, reach Reach) Setting {
+		return Setting{In: state, Key: []string{"projects", FolderMark, key}, Holds: holds, Reach: reach}
+	}
+	// These keys count in the project's state and in each of the settings files.
+	anywhere := func(key, holds string) []Setting {
+		var list []Setting
+		for _, in := range settings {
+			list = append(list, Setting{In: in, Key: []string{key}, Holds: holds})
+		}
+		return append(list, project(key, holds, Repository))
+	}
+	trusted := project("hasTrustDialogAccepted", "true", Subfolders)
+	all, named := anywhere("enableAllProjectMcpServers", "true"), anywhere("enabledMcpjsonServers", NameMark)
+	return []Gate{
+		untrusted(kinds.User, trusted),
+		// An approval in the user's own settings does without trust.
+		untrusted(kinds.Project, trusted, all[0], named[0]),
+		{
+			Scope: kinds.Project, Needs: slices.Concat(all, named),
+			ShutBy:  anywhere("disabledMcpjsonServers", NameMark),
+			Problem: "the host has no approval for this server of the project",
+			Fix:     `start the host here and approve it; after a refusal, run "claude mcp reset-project-choices" first`,
+		},
+		switchedOff("enable it under /mcp in the host", project("disabledMcpServers", NameMark, Repository)),
+	}
+}
+
+func claudeCodeAllowList(own []Path) *AllowList {
+	managed := func(file string) []Path {
+		return []Path{
+			at("$SYSTEM/claude-code/" + file).on("linux"),
+			at("$SYSTEM/ClaudeCode/" + file).on("darwin"),
+			at("$ProgramFiles/ClaudeCode/" + file).on("windows"),
+		}
+	}
+	return &AllowList{
+		Form:        RuleList,
+		Managed:     slices.Concat(managed("managed-settings.json"), managed("managed-settings.d/*.json")),
+		Allow:       "allowedMcpServers",
+		Deny:        "deniedMcpServers",
+		AlsoAllow:   own,
+		AlsoDeny:    own,
+		ManagedOnly: "allowManagedMcpServersOnly",
+		Lockout:     "strictPluginOnlyCustomization",
+		LockoutBy:   []string{"true", "mcp"},
+		Exclusive:   managed("managed-mcp.json"),
+	}
+}
+
+func claudeCodeHooks(user, project, private []Path) *Hooks {
+	h := commonHooks(ran("2.1.358"))
+	h.User, h.Project = user, project
+	h.Switch = hookSwitch("disableAllHooks", true, private, project, user)
+	h.RootOnly, h.Elicits = true, true
+	h.Entry.Windows = POSIXOrPowerShell // Git Bash, where it is installed
+	h.Payload.Server = []Key{"mcp_server.name"}
+	// Cursor sends the first, and VS Code and Copilot CLI the second.
+	h.Payload.StrangerKeys = []Key{"cursor_version", "timestamp"}
+	h.Builtins = builtins(
+		named("Bash", "PowerShell", "Monitor"),
+		named("Read", "Grep", "Glob"),
+		named("Write", "Edit", "MultiEdit", "NotebookEdit"),
+		named("WebFetch", "WebSearch"),
+	)
+	return h
 }

@@ -1,8 +1,6 @@
 package hosts
 
-import (
-	"github.com/mcpform/mcpform/schema/kinds"
-)
+import "github.com/mcpform/mcpform/schema/kinds"
 
 // common is the dialect that most hosts start from: a JSON map "mcpServers" of
 // command, args and env, or url and headers. It has only the given remote forms.
@@ -34,6 +32,11 @@ func sse(typ string) Form   { return Form{kinds.SSE, typ, "url"} }
 func (f Form) under(key Key) Form {
 	f.Key = key
 	return f
+}
+
+// shellVars is for a host that expands ${NAME} and ${NAME:-DEFAULT} in these fields.
+func shellVars(in Field, r Rewrites) Vars {
+	return Vars{Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: in, Rewrites: r}
 }
 
 // rewrites says that the host changes text that matches pattern in these fields.

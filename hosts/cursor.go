@@ -1,5 +1,7 @@
 package hosts
 
+import "github.com/mcpform/mcpform/schema/kinds"
+
 func cursor() *Host {
 	d := common()
 	d.Forms = []Form{stdio("stdio"), stdio(""), http(""), sse(""), http("http"), sse("sse")}
@@ -23,4 +25,36 @@ func cursor() *Host {
 		},
 		Dialect: d,
 	}
+}
+
+func cursorHooks() *Hooks {
+	const context = `{"additional_context":TEXT}`
+	const deny = `{"permission":"deny","user_message":TEXT,"agent_message":TEXT}`
+	h := commonHooks(vendor("cursor.com/docs/hooks"))
+	h.User, h.Project = paths("~/.cursor/hooks.json"), paths(".cursor/hooks.json")
+	h.Header = []Const{{"version", "1"}}
+	h.Entry.Grouped, h.Entry.Untyped, h.Entry.FailClosed, h.Entry.Windows = false, true, "failClosed", PowerShell
+	p := &h.Payload
+	p.Session, p.Cwd = []Key{"conversation_id", "session_id"}, []Key{"cwd", "workspace_roots.0"}
+	p.Output, p.QuotedOutput, p.Again = []Key{"result_json", "tool_output"}, true, []Key{"loop_count"}
+	p.Server, p.ProjectVar = []Key{"mcp_server_name"}, "CURSOR_PROJECT_DIR"
+	h.Events = map[kinds.Event]HookEvent{
+		kinds.PreToolUse:       {Name: "preToolUse", Deny: deny},
+		kinds.PostToolUse:      {Name: "postToolUse", Context: context},
+		kinds.UserPromptSubmit: {Name: "beforeSubmitPrompt", Deny: `{"continue":false,"user_message":TEXT}`},
+		kinds.SessionStart:     {Name: "sessionStart", Context: context},
+		kinds.SessionEnd:       {Name: "sessionEnd"},
+		kinds.Stop:             {Name: "stop", Deny: `{"followup_message":TEXT}`},
+		kinds.PreCompact:       {Name: "preCompact"},
+	}
+	h.Elicits = true
+	// Only these two events name the server. Of the answers it acts on "deny" alone.
+	h.ServerEvents = map[kinds.Event]HookEvent{
+		kinds.PreToolUse:  {Name: "beforeMCPExecution", NoMatcher: true, Deny: deny},
+		kinds.PostToolUse: {Name: "afterMCPExecution", NoMatcher: true},
+	}
+	h.Tools = ToolNames{}
+	h.Builtins = builtins(named("Shell", "WriteShellStdin"), named("Read", "Grep", "List"),
+		named("Write", "Delete"), named("Fetch"))
+	return h
 }

@@ -4,7 +4,7 @@ func deepAgents() *Host {
 	d := common(http("http"), http(""), sse("sse"))
 	d.OAuth = OAuth{Supported: true, On: Const{"auth", `"oauth"`}}
 	d.Tools = Tools{Include: "allowedTools", Exclude: "disabledTools", Globs: true, OneOnly: true}
-	d.Vars = Vars{Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd, Rewrites: rewrites(InAll, `\$\{`)}
+	d.Vars = shellVars(InAll&^InCwd, rewrites(InAll, `\$\{`))
 	d.Environment.Passed = sdkVariables()
 	const project = ".deepagents/.mcp.json"
 	config := each("~/.deepagents/config.toml")

@@ -3,6 +3,8 @@ package hosts
 import (
 	"slices"
 	"time"
+
+	"github.com/mcpform/mcpform/schema/kinds"
 )
 
 const savesResolved = "Its own `mcp add` and `mcp remove` save the other entries with their variables resolved. " +
@@ -14,11 +16,8 @@ func geminiCLI() *Host {
 	d.OAuth.Supported = true
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Millisecond, Default: 10 * time.Minute, Startup: true}
 	d.Tools = Tools{Include: "includeTools", Exclude: "excludeTools"}
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll,
-		Loss: `the host cuts a variable's value at any "$" in it`, LossIn: InEnv | InHeaders,
-		Rewrites: rewrites(InAll, `\$`),
-	}
+	d.Vars = shellVars(InAll, rewrites(InAll, `\$`))
+	d.Vars.Loss, d.Vars.LossIn = `the host cuts a variable's value at any "$" in it`, InEnv|InHeaders
 	d.Environment = Environment{
 		Passed: re(`^(HOME|PATH)$`), EmptyIfUnset: true,
 		Dropped: re(`(?i)^(NODE_(OPTIONS|CLI_FLAGS|PATH)|_FORCE_NODE_OPTIONS|ELECTRON_RUN_AS_NODE|` +
@@ -59,4 +58,53 @@ func geminiCLISystem(variable, file string) []Path {
 		at("$SYSTEM/GeminiCli/" + file).on("darwin").unless(variable),
 		at("$SYSTEM/gemini-cli/" + file).on("windows").unless(variable),
 	}
+}
+
+func geminiCLITrust(user []Path) Gate {
+	folders := paths("$GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+		"$GEMINI_CLI_HOME/.gemini/trustedFolders.json", "~/.gemini/trustedFolders.json")
+	return untrusted("",
+		Setting{Key: []string{"GEMINI_CLI_TRUST_WORKSPACE"}, Holds: "true"},
+		Setting{In: user, Key: []string{"security", "folderTrust", "enabled"}, Holds: "false"},
+		Setting{folders, []string{FolderMark}, "TRUST_FOLDER", Subfolders, "DO_NOT_TRUST"},
+		Setting{folders, []string{FolderMark}, "TRUST_PARENT", Siblings, "DO_NOT_TRUST"},
+	)
+}
+
+func geminiCLIOff(user []Path) []OffList {
+	const tool = "mcp_$NAME_$TOOL"
+	policies := append(beside(user, "policies/*.toml"), paths(".gemini/policies/*.toml"))
+	return append(serverLists(),
+		OffList{Files: beside(user, "mcp-server-enablement.json"), Server: NameMark, Action: "enabled", Off: "false"},
+		OffList{Own: true, Key: keys("tools", "exclude"), Tool: tool},
+		OffList{Files: policies, Key: keys("rule"), Subject: "mcpName", Server: NameMark, Action: "decision", Off: "deny"},
+		OffList{Files: policies, Key: keys("rule"), Subject: "toolName", Tool: tool, Action: "decision", Off: "deny"},
+	)
+}
+
+func geminiCLIHooks(user, project []Path) *Hooks {
+	const deny = `{"decision":"deny","reason":TEXT}`
+	h := commonHooks(ran("0.72.0"))
+	h.Format, h.Switch = "jsonc", hookSwitch("hooksConfig.enabled", false, project, user)
+	h.Entry.Unit, h.Entry.Windows = time.Millisecond, PowerShell
+	h.Payload.Server, h.Payload.ServerTool = []Key{"mcp_context.server_name"}, []Key{"mcp_context.tool_name"}
+	h.Events = map[kinds.Event]HookEvent{
+		// Its "allow" only means that the hook does not object. Its "ask" is not
+		// documented, and makes a run without a terminal wait for ever.
+		kinds.PreToolUse:       {Name: "BeforeTool", Deny: deny},
+		kinds.PostToolUse:      {Name: "AfterTool", Context: addContext("AfterTool")},
+		kinds.UserPromptSubmit: {Name: "BeforeAgent", Deny: deny, Context: addContext("BeforeAgent")},
+		kinds.SessionStart:     {Name: "SessionStart", Context: addContext("SessionStart")},
+		kinds.SessionEnd:       {Name: "SessionEnd"},
+		kinds.Stop:             {Name: "AfterAgent", Deny: deny},
+		kinds.PreCompact:       {Name: "PreCompress"},
+	}
+	h.Tools = ToolNames{Prefix: "mcp_", Joint: "_", Unsafe: re(`[^\w.:-]`), Fill: "_", Max: 63, Respelt: re(`^mcp(_|$)`)}
+	h.Builtins = builtins(
+		named("run_shell_command"),
+		named("read_file", "read_many_files", "list_directory", "grep_search", "glob"),
+		named("write_file", "replace"),
+		named("web_fetch", "google_web_search"),
+	)
+	return h
 }

@@ -12,10 +12,7 @@ func grok() *Host {
 	d.OAuth.Supported = true
 	d.Switch = Switch{Key: "enabled"}
 	d.Timeout = Timeout{Key: "tool_timeout_sec", Unit: time.Second, Default: 6000 * time.Second}
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd,
-		Rewrites: rewrites(InAll, `\$`).and(InHeaders, `\{\{`),
-	}
+	d.Vars = shellVars(InAll&^InCwd, rewrites(InAll, `\$`).and(InHeaders, `\{\{`))
 	imported := func(files ...string) []Other { return othersAt(Yields, []string{"mcpServers"}, paths(files...)...) }
 	inProject := imported(".cursor/mcp.json", ".mcp.json")
 	return &Host{

@@ -1,8 +1,6 @@
 package hosts
 
-import (
-	"time"
-)
+import "time"
 
 func hermes() *Host {
 	d := common(http(""), sse("sse"))

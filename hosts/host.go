@@ -2,9 +2,7 @@
 // its entries are spelled, and what it does to the text in them.
 package hosts
 
-import (
-	"github.com/mcpform/mcpform/schema/kinds"
-)
+import "github.com/mcpform/mcpform/schema/kinds"
 
 // Host is one product.
 type Host struct {

@@ -2,10 +2,7 @@ package hosts
 
 func mastraCode() *Host {
 	d := common(http(""), http("http"))
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InEnv | InURL | InHeaders,
-		Rewrites: rewrites(InEnv|InURL|InHeaders, `\$`),
-	}
+	d.Vars = shellVars(InEnv|InURL|InHeaders, rewrites(InEnv|InURL|InHeaders, `\$`))
 	// Its loader promises no more, so an entry names each variable that it needs.
 	d.Environment = Environment{Passed: sdkVariables(), EmptyIfUnset: true}
 	const project, file = ".mastracode/mcp.json", "/mastracode/mcp-state.json"

@@ -8,10 +8,7 @@ func mcPorter() *Host {
 	d.OAuth = OAuth{Supported: true, On: Const{"auth", `"oauth"`}}
 	d.Tools = Tools{Include: "allowedTools", Exclude: "blockedTools", OneOnly: true}
 	// Only in headers: elsewhere an unset variable stops the whole file from loading.
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InHeaders,
-		Rewrites: rewrites(InAll, `\$`).and(InHeaders, `\\$`),
-	}
+	d.Vars = shellVars(InHeaders, rewrites(InAll, `\$`).and(InHeaders, `\\$`))
 	const xdg, home, project = "$XDG_CONFIG_HOME/mcporter/mcporter.json", "~/.mcporter/mcporter.json", "config/mcporter.json"
 	return &Host{
 		ID: "mcporter", Name: "MCPorter", Evidence: vendor("openclaw/mcporter, src/config-schema.ts"),

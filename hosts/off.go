@@ -62,18 +62,16 @@ func (h *Host) OffLists() []OffList {
 // pastedKeys are the switches that many hosts have in an entry. Entries are copied from
 // host to host, and whoever wrote one meant it, so they count on every host.
 func pastedKeys() []OffList {
-	lists := []OffList{
+	return []OffList{
 		{Key: keys("disabled"), Off: "true"},
 		{Key: keys("enabled"), Off: "false"},
 		{Key: keys("enabled_tools"), Tool: ToolMark, Only: true},
+		{Key: keys("disabledTools"), Tool: ToolMark},
+		{Key: keys("disabled_tools"), Tool: ToolMark},
+		{Key: keys("excludeTools"), Tool: ToolMark},
+		{Key: keys("enabledTools"), Tool: ToolMark, Only: true, EmptyBars: true},
+		{Key: keys("includeTools"), Tool: ToolMark, Only: true, EmptyBars: true},
 	}
-	for _, key := range keys("disabledTools", "disabled_tools", "excludeTools") {
-		lists = append(lists, OffList{Key: keys(key), Tool: ToolMark})
-	}
-	for _, key := range keys("enabledTools", "includeTools") {
-		lists = append(lists, OffList{Key: keys(key), Tool: ToolMark, Only: true, EmptyBars: true})
-	}
-	return lists
 }
 
 // denied is a list in Claude Code's spelling, which many hosts have taken over.

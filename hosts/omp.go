@@ -12,10 +12,7 @@ func omp() *Host {
 	d.Switch = Switch{Key: "enabled"}
 	d.Timeout = Timeout{Key: "timeout", Unit: time.Millisecond, Default: 30 * time.Second, Startup: true}
 	// Not in env or headers: it runs a value that starts with "!", even one from a variable.
-	d.Vars = Vars{
-		Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ (InEnv | InHeaders),
-		Rewrites: rewrites(InAll, `\$\{`).and(InEnv|InHeaders, `^!|^[A-Za-z_]\w*$`),
-	}
+	d.Vars = shellVars(InAll&^(InEnv|InHeaders), rewrites(InAll, `\$\{`).and(InEnv|InHeaders, `^!|^[A-Za-z_]\w*$`))
 	ofUser := others(Yields,
 		"~/.claude.json", "~/.cursor/mcp.json", "~/.gemini/settings.json", "~/.codeium/windsurf/mcp_config.json")
 	ofProject := others(Yields, ".mcp.json", ".cursor/mcp.json", ".gemini/settings.json")

@@ -1,8 +1,6 @@
 package hosts
 
-import (
-	"time"
-)
+import "time"
 
 func pi() *Host {
 	d := common(http(""), http("http"), http("streamable-http"))

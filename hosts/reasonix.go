@@ -3,7 +3,7 @@ package hosts
 func reasonix() *Host {
 	d := common(http("http"), http("streamable-http"), sse("sse"))
 	d.Format, d.Root, d.NameKey = "toml", []string{"plugins"}, "name"
-	d.Vars = Vars{Form: "${NAME}", DefaultForm: "${NAME:-DEFAULT}", In: InAll &^ InCwd, Rewrites: rewrites(InAll, `\$\{`)}
+	d.Vars = shellVars(InAll&^InCwd, rewrites(InAll, `\$\{`))
 	const hides = "a new config file would keep it from migrating the old one; run reasonix once, then apply again"
 	return &Host{
 		ID: "reasonix", Name: "Reasonix", Evidence: vendor("esengine/DeepSeek-Reasonix, internal/config/expand.go"),
