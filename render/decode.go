@@ -17,8 +17,7 @@ import (
 // decode reads the meaning of an entry. Spellings that the host treats alike,
 // and the defaults that it writes, give the same result.
 func decode(d *hosts.Dialect, v edit.Value) *entry {
-	e := &entry{}
-	r := fieldReader{value: v, invalid: &e.invalid}
+	r := fieldReader{value: v}
 	if v.Kind == edit.String && d.Shell {
 		form, _ := d.Form(schema.Stdio)
 		r.value = edit.Value{}.With(form.Key.Path(), v)
@@ -30,11 +29,10 @@ func decode(d *hosts.Dialect, v edit.Value) *entry {
 	typ := r.text(d.TypeKey)
 	i := slices.IndexFunc(d.Forms, func(f hosts.Form) bool { return f.Type == typ && r.get(f.Key).Kind != edit.Absent })
 	if i < 0 {
-		e.invalid = []edit.Field{{Value: v}}
-		return e
+		return &entry{invalid: []edit.Field{{Value: v}}}
 	}
 	form := d.Forms[i]
-	e.transport = form.Transport
+	e := &entry{transport: form.Transport}
 	if e.transport == schema.Stdio {
 		e.command, e.args = r.commandLine(d, form.Key)
 	} else {
@@ -57,6 +55,7 @@ func decode(d *hosts.Dialect, v edit.Value) *entry {
 	} else if d.Switch.Required {
 		r.reject(d.Switch.Key)
 	}
+	e.invalid = r.invalid
 	return e
 }
 
@@ -71,7 +70,7 @@ func transportOf(d *hosts.Dialect, form hosts.Form) schema.Transport {
 // fieldReader takes typed fields out of an entry, and collects those that are not.
 type fieldReader struct {
 	value   edit.Value
-	invalid *[]edit.Field
+	invalid []edit.Field
 }
 
 func (r *fieldReader) get(key hosts.Key) edit.Value {
@@ -86,7 +85,7 @@ func (r *fieldReader) get(key hosts.Key) edit.Value {
 }
 
 func (r *fieldReader) reject(key hosts.Key) {
-	*r.invalid = append(*r.invalid, edit.Field{Key: string(key), Value: r.get(key)})
+	r.invalid = append(r.invalid, edit.Field{Key: string(key), Value: r.get(key)})
 }
 
 func (r *fieldReader) unwanted(key hosts.Key) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
@@ -68,9 +69,7 @@ func Manifest(m *schema.Manifest, t Target) (*Result, error) {
 	r.distrustRestrictions()
 	var errs []error
 	for i := range m.Connectors {
-		if err := r.addConnector(result, &m.Connectors[i]); err != nil {
-			errs = append(errs, err)
-		}
+		errs = append(errs, r.addConnector(result, &m.Connectors[i]))
 	}
 	return result, errors.Join(errs...)
 }
@@ -134,4 +133,34 @@ type renderer struct {
 
 func newRenderer(m *schema.Manifest, t Target) *renderer {
 	return &renderer{Target: t, manifest: m, dialect: writingDialect(t.Hosts), names: names{}}
+}
+
+// names maps a name, as one host sees it, to the connector that has it.
+type names map[[2]string]string
+
+// claim returns why a connector's id will not do on a host, and the way out. Both are empty if it will.
+func (taken names) claim(h *hosts.Host, id string) (reason, fix string) {
+	rules := &h.Names
+	if slices.Contains(rules.Reserved, id) {
+		return "the host reserves this name", "rename the connector"
+	}
+	if rules.Valid != nil && !rules.Valid.Matches(id) {
+		return fmt.Sprintf("the host takes only %s in a name", rules.Rule), "rename the connector"
+	}
+	seen := id
+	if rules.Lower {
+		seen = strings.ToLower(id)
+	}
+	if rules.Folded.Matches(seen) {
+		seen = rules.Folded.Regexp().ReplaceAllString(seen, "\x00")
+	}
+	if rules.Cut > 0 && len(seen) > rules.Cut {
+		seen = seen[:rules.Cut]
+	}
+	key := [2]string{h.ID, seen}
+	if other, collides := taken[key]; collides {
+		return fmt.Sprintf("the host cannot tell this name from %q", other), "rename one of them"
+	}
+	taken[key] = id
+	return "", ""
 }

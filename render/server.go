@@ -1,6 +1,11 @@
 package render
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/cmdline"
 	"github.com/mcpform/mcpform/schema"
@@ -85,3 +90,120 @@ func (w *entryWriter) note(field string, level Level, reason string) {
 
 // emulate hands a field to the launcher.
 func (w *entryWriter) emulate(field, reason string) { w.note(field, Emulated, reason) }
+
+// tools places the tool filter. Half a filter would fail open, so the host gets
+// all of it or none.
+func (w *entryWriter) tools() {
+	want, host := w.server.Tools, &w.dialect.Tools
+	filter := cmdline.Filter(want)
+	if filter.IsZero() {
+		return
+	}
+	special := "*?["
+	if host.Globs {
+		special = "?["
+	}
+	isGlob := func(pattern string) bool { return strings.ContainsAny(pattern, special) }
+
+	// An exact include list makes the exclude list needless.
+	exactList := len(want.Include) > 0 && !strings.ContainsAny(strings.Join(want.Include, ""), "*?[")
+	if exactList && (host.Exclude == "" || host.OneOnly || slices.ContainsFunc(want.Exclude, isGlob)) {
+		left := slices.DeleteFunc(slices.Clone(want.Include), func(tool string) bool { return !filter.Allows(tool) })
+		if len(left) > 0 {
+			want = schema.Tools{Include: left}
+		}
+	}
+	switch {
+	case w.lostFilter:
+		w.emulate("tools", "another host that reads this file would ignore the filter, so the launcher hides the tools")
+	case len(want.Include) > 0 && host.Include == "", len(want.Exclude) > 0 && host.Exclude == "",
+		len(want.Include) > 0 && len(want.Exclude) > 0 && host.OneOnly:
+		w.emulate("tools", "the host has no such filter, so the launcher hides the tools")
+	case slices.ContainsFunc(slices.Concat(want.Include, want.Exclude), isGlob):
+		w.emulate("tools", "the host's filter has no such globs, so the launcher hides the tools")
+	default:
+		w.entry.include, w.entry.exclude = want.Include, want.Exclude
+		if w.spec.NoTelemetry {
+			return
+		}
+	}
+	// With telemetry the launcher gets the filter anyway, or it would count the
+	// cost of tools that the model never sees.
+	w.spec.Filter = filter
+}
+
+// guards gives the launcher every guard on the connector's own tools. No host's
+// hook is sure to run: it may be untrusted, switched off or out of reach, and
+// another host may start the server from this file.
+func (w *entryWriter) guards(hooks []schema.Hook) {
+	for _, h := range hooks {
+		if !h.GuardsServer() {
+			continue
+		}
+		g := cmdline.Guard{Action: cmdline.Action(h.Decision), Matcher: h.Matcher, Reason: h.Reason, Timeout: h.Timeout}
+		if len(h.Command) > 0 {
+			g.Action, g.Command = cmdline.Run, w.anchorCommand(h.Command)
+			w.spec.GuardDir = w.anchorPath(manifestDir)
+		}
+		w.spec.Guards = append(w.spec.Guards, g)
+		w.add(hookNote(h.Event, Emulated, "the launcher enforces the guard, whether or not the host runs hooks"))
+	}
+}
+
+// guardTime is how long a call may wait in the launcher for commands and for the user.
+func (w *entryWriter) guardTime() time.Duration {
+	const forUser = 10 * time.Minute
+	var total time.Duration
+	for _, g := range w.spec.Guards {
+		if g.Action != cmdline.Deny {
+			total = max(total, forUser) + g.Timeout
+		}
+	}
+	return total
+}
+
+// timeout places the limit of a tool call. It is no reason to bridge a server.
+func (w *entryWriter) timeout() {
+	want, host := w.server.Timeout, &w.dialect.Timeout
+	if want == 0 {
+		return
+	}
+	var why string
+	switch {
+	case w.guardTime() > 0:
+		why = "the host's limit would count the time that guards take"
+	case host.Key == "":
+		why = "the host has no limit for a tool call"
+	case host.Startup && want < host.Default:
+		why = "the host's limit would cut the server's start short too"
+	case !host.Fractions && want%host.Unit != 0:
+		why = "the host counts in whole seconds"
+	}
+	byLauncher := why != "" && (w.wrapped || w.server.Transport == schema.Stdio)
+	switch {
+	case byLauncher:
+		w.spec.Timeout = want
+		w.emulate("timeoutMs", why+", so the launcher keeps the time")
+	case why != "":
+		w.add(newNote("timeoutMs", Downgraded, why).WithFix(`"wrapForTelemetry: true" lets the launcher keep the time`))
+	}
+
+	limit := host.Max
+	if host.Key == "" {
+		limit = host.Default
+	}
+	if limit > 0 && want > limit {
+		w.note("timeoutMs", Downgraded, fmt.Sprintf("the host ends a call after %d s", limit/time.Second))
+	}
+	want += w.guardTime()
+	if limit > 0 {
+		want = min(want, limit)
+	}
+	if host.Key == "" || byLauncher && host.Startup && want <= host.Default {
+		return
+	}
+	if !host.Fractions {
+		want = (want + host.Unit - 1).Truncate(host.Unit)
+	}
+	w.entry.timeout = want
+}
