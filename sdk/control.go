@@ -7,12 +7,20 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
+
+	"github.com/mcpform/mcpform/render/edit"
 )
 
 // conversation is one run of Claude Code.
 type conversation struct {
-	*process
+	input *queue[[]byte]
+	// exited is closed after the last line of output, and then ending is set.
+	exited chan struct{}
+	ending error
+	group  sync.WaitGroup
+
 	// fail ends the run with an error.
 	fail      context.CancelCauseFunc
 	messages  *queue[Message]
@@ -130,11 +138,10 @@ func (c *conversation) serve(id string, data []byte) error {
 // denies because they appeared later. It approves nothing, so that the user's
 // denials and the manifest's hooks still hold.
 func (c *conversation) guard(tool string) *controlResult {
-	err := c.permits(tool)
-	if err == nil {
-		return &controlResult{Continue: true}
+	if err := c.permits(tool); err != nil {
+		return &controlResult{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: err.Error()}}
 	}
-	return &controlResult{Hook: &hookDecision{Event: "PreToolUse", Decision: "deny", Reason: err.Error()}}
+	return &controlResult{Continue: true}
 }
 
 func (c *conversation) permits(tool string) error {
@@ -150,4 +157,71 @@ func (c *conversation) explain(err error) error {
 		return fmt.Errorf("claude ended without a result: %w", c.ending)
 	}
 	return err
+}
+
+// frame is one line of Claude Code's stream-json protocol, as it comes from there.
+// Besides the conversation it carries control requests and their responses.
+type frame struct {
+	Type      string          `json:"type"`
+	Subtype   string          `json:"subtype"`
+	RequestID string          `json:"request_id"`
+	Request   json.RawMessage `json:"request"`
+	Response  json.RawMessage `json:"response"`
+	Message   json.RawMessage `json:"message"`
+}
+
+// response is the Response of a frame of type control_response.
+type response[T any] struct {
+	Subtype   string `json:"subtype"`
+	RequestID string `json:"request_id"`
+	Response  T      `json:"response,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// controlRequest is the Request of a frame that we send.
+type controlRequest struct {
+	Subtype  string                 `json:"subtype"`
+	Hooks    map[string][]callbacks `json:"hooks,omitempty"`
+	Settings *settings              `json:"settings,omitempty"`
+}
+
+type callbacks struct {
+	IDs []string `json:"hookCallbackIds"`
+}
+
+// controlResult is what we answer a control request with.
+type controlResult struct {
+	MCP      json.RawMessage `json:"mcp_response,omitempty"`
+	Continue bool            `json:"continue,omitempty"`
+	Hook     *hookDecision   `json:"hookSpecificOutput,omitempty"`
+}
+
+type hookDecision struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision"`
+	Reason   string `json:"permissionDecisionReason"`
+}
+
+// sent is a frame on its way to Claude Code.
+type sent struct {
+	Type      string                    `json:"type"`
+	RequestID string                    `json:"request_id,omitempty"`
+	Request   *controlRequest           `json:"request,omitempty"`
+	Response  *response[*controlResult] `json:"response,omitempty"`
+	Message   *userTurn                 `json:"message,omitempty"`
+	// Without Composed, "/name" in a prompt would run a command and "@path" read a file.
+	Composed bool `json:"client_composed,omitempty"`
+}
+
+type userTurn struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// settings are the few of Claude Code's that a query overrides.
+type settings struct {
+	Env          map[string]string       `json:"env,omitempty"`
+	Hooks        map[string][]edit.Value `json:"hooks,omitempty"`
+	DisableHooks *bool                   `json:"disableAllHooks,omitempty"`
+	Permissions  *permissions            `json:"permissions,omitempty"`
 }

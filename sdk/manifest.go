@@ -35,10 +35,7 @@ func (o *Options) connectors() (*connectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	host, err := hosts.Get(hostID)
-	if err != nil {
-		return nil, err
-	}
+	host, _ := hosts.Find(hostID)
 	target := render.Target{Hosts: []*hosts.Host{host}, HookFiles: map[string]render.HookFile{hostID: {}}}
 	target.Machine, err = o.machine()
 	if err != nil {

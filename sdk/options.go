@@ -87,14 +87,12 @@ func (o *Options) environ() []string {
 }
 
 // fixedVariables are the variables that neither the environment nor the user's settings may change.
-func fixedVariables() map[string]string {
-	return map[string]string{
-		// These two modes skip hooks, the guard among them.
-		"CLAUDE_CODE_SIMPLE":    "0",
-		"CLAUDE_CODE_SAFE_MODE": "0",
-		// Work in the background would outlast the result, and with it the tools.
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-	}
+var fixedVariables = map[string]string{
+	// These two modes skip hooks, the guard among them.
+	"CLAUDE_CODE_SIMPLE":    "0",
+	"CLAUDE_CODE_SAFE_MODE": "0",
+	// Work in the background would outlast the result, and with it the tools.
+	"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
 }
 
 // command prepares Claude Code. Whatever may be private goes into files in dir,
@@ -111,7 +109,7 @@ func (o *Options) command(ctx context.Context, dir string, joined *connectors) (
 	for _, item := range joined.items {
 		servers[item.Name] = item.Value
 	}
-	overrides := settings{Env: fixedVariables(), Hooks: joined.hooks}
+	overrides := settings{Env: fixedVariables, Hooks: joined.hooks}
 	if len(joined.hooks) > 0 {
 		overrides.DisableHooks = new(false)
 	}
@@ -147,7 +145,7 @@ func (o *Options) command(ctx context.Context, dir string, joined *connectors) (
 	cmd.Dir, cmd.Stderr = o.Dir, o.Stderr
 	// With CLAUDECODE it would take itself for a part of the Claude Code that runs this program.
 	cmd.Env = slices.DeleteFunc(o.environ(), func(v string) bool { return strings.HasPrefix(v, "CLAUDECODE=") })
-	for name, value := range fixedVariables() {
+	for name, value := range fixedVariables {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	return cmd, nil

@@ -5,11 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/mcpform/mcpform/internal/runtime/jsonrpc"
+	"github.com/mcpform/mcpform/internal/tail"
 )
 
 const (
@@ -69,7 +75,7 @@ func query(ctx context.Context, prompt string, o *Options, yield func(Message) b
 		return err
 	}
 	c := newConversation(ctx, stop, o.Servers)
-	if err := c.start(cmd, c.receive, c.endOutput); err != nil {
+	if err := c.start(cmd); err != nil {
 		return err
 	}
 	defer func() {
@@ -87,16 +93,11 @@ func query(ctx context.Context, prompt string, o *Options, yield func(Message) b
 
 func newConversation(ctx context.Context, fail context.CancelCauseFunc, servers map[string]*Server) *conversation {
 	c := &conversation{
-		process: &process{input: newQueue[[]byte](), exited: make(chan struct{})},
-		fail:    fail, messages: newQueue[Message](), responses: newQueue[response[json.RawMessage]](),
+		input: newQueue[[]byte](), exited: make(chan struct{}), fail: fail,
+		messages: newQueue[Message](), responses: newQueue[response[json.RawMessage]](),
 	}
 	c.servers = &hosted{ctx: ctx, servers: servers, permits: c.permits, answer: c.answer}
 	return c
-}
-
-func (c *conversation) endOutput() {
-	c.messages.close()
-	c.responses.close()
 }
 
 // prepare settles which tools may run, before the model hears anything.
@@ -176,4 +177,63 @@ func (c *conversation) finish(ctx context.Context) {
 	case <-ctx.Done():
 	case <-time.After(stopLimit):
 	}
+}
+
+const (
+	// stopLimit is how long Claude Code, and then the tools, get to stop.
+	stopLimit = 3 * time.Second
+	// tailBytes is how much of standard error an error message quotes.
+	tailBytes = 2000
+)
+
+// start runs cmd, which came from exec.CommandContext, and receives each line of its output, in order.
+func (c *conversation) start(cmd *exec.Cmd) error {
+	stderr := &tail.Buffer{Limit: tailBytes}
+	if cmd.Stderr == nil {
+		cmd.Stderr = io.Discard
+	}
+	cmd.Stdout, cmd.Stderr = &jsonrpc.LineWriter{OnLine: c.receive}, io.MultiWriter(stderr, cmd.Stderr)
+	cmd.WaitDelay = stopLimit
+	cmd.Cancel = func() error {
+		// Asked this way, Claude Code stops its servers. Windows has no such signal.
+		if err := cmd.Process.Signal(syscall.SIGTERM); err != nil {
+			return cmd.Process.Kill()
+		}
+		return nil
+	}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("starting %s: %w", cmd.Path, err)
+	}
+	c.group.Go(func() {
+		defer stdin.Close()
+		for {
+			line, err := c.input.pop(context.Background())
+			if err == nil {
+				_, err = stdin.Write(line)
+			}
+			if err != nil {
+				return // a child that has stopped reading explains itself by its exit
+			}
+		}
+	})
+	c.group.Go(func() {
+		c.ending = cmd.Wait()
+		if c.ending == nil {
+			c.ending = &exec.ExitError{ProcessState: cmd.ProcessState}
+		}
+		said, _ := stderr.Text()
+		said = strings.TrimSpace(strings.ToValidUTF8(said, ""))
+		if said != "" {
+			c.ending = fmt.Errorf("%w: %s", c.ending, said)
+		}
+		c.input.close()
+		close(c.exited)
+		c.messages.close()
+		c.responses.close()
+	})
+	return nil
 }
