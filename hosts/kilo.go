@@ -3,8 +3,6 @@ package hosts
 import "slices"
 
 func kilo() *Host {
-	d := openCodeDialect()
-	d.Cwd = ""
 	user := []string{"$XDG/kilo/kilo.jsonc", "$XDG/kilo/kilo.json"}
 	// Not the project's kilo.json: it loses to an opencode.json, whose cwd Kilo would ignore.
 	project := []string{".kilo/kilo.jsonc", ".kilo/kilo.json"}
@@ -27,7 +25,7 @@ func kilo() *Host {
 		},
 		Project: Files{Paths: anyOf(project...), Also: merged},
 		Off:     openCodeOff(all...),
-		Dialect: d,
+		Dialect: openCodeDialect(),
 		Names:   Names{Folded: re(`[^A-Za-z0-9-]`)},
 		Reload:  restart,
 	}

@@ -1,8 +1,6 @@
 package hosts
 
 func mimoCode() *Host {
-	d := openCodeDialect()
-	d.Cwd = ""
 	const user = "$XDG/mimocode/mimocode.json"
 	return &Host{
 		ID: "mimo-code", Name: "MiMo Code", Evidence: vendor("XiaomiMiMo/MiMo-Code, packages/opencode/src/config/mcp.ts"),
@@ -14,7 +12,7 @@ func mimoCode() *Host {
 		},
 		Project: Files{Paths: anyOf("mimocode.jsonc", "mimocode.json"), Also: others(Merges, user, user+"c")},
 		Off:     openCodeOff("mimocode.json", "mimocode.jsonc", user, user+"c"),
-		Dialect: d,
+		Dialect: openCodeDialect(),
 		Names:   Names{Folded: re(`[^A-Za-z0-9-]`)},
 		Reload:  restart,
 		Quirks:  []string{"The files' places come from other tools."},

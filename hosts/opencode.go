@@ -11,7 +11,7 @@ func openCodeDialect() Dialect {
 	return Dialect{
 		Format: "jsonc", Root: []string{"mcp"}, TypeKey: "type",
 		Forms: []Form{stdio("local"), http("remote"), sse("remote")},
-		Env:   "environment", Cwd: "cwd", Headers: "headers",
+		Env:   "environment", Headers: "headers",
 		OAuth:   OAuth{Supported: true, Off: Const{"oauth", "false"}},
 		Switch:  Switch{Key: "enabled"},
 		Timeout: Timeout{Key: "timeout", Unit: time.Millisecond, Default: 30 * time.Second, Startup: true},
@@ -28,6 +28,8 @@ func openCodeOff(merged ...string) []OffList {
 }
 
 func openCode() *Host {
+	d := openCodeDialect()
+	d.Cwd = "cwd"
 	user := []string{"$XDG/opencode/opencode.jsonc", "$XDG/opencode/opencode.json", "$XDG/opencode/config.json"}
 	project := []string{".opencode/opencode.jsonc", ".opencode/opencode.json", "opencode.jsonc", "opencode.json"}
 	all := slices.Concat([]string{"$OPENCODE_CONFIG", "~/.opencode/opencode.json"}, user, project)
@@ -38,7 +40,7 @@ func openCode() *Host {
 		User:    Files{Paths: anyOf(append(user, "$XDG/opencode/opencode.json")...), Also: merged},
 		Project: Files{Paths: anyOf(project...), Also: merged},
 		Off:     openCodeOff(all...),
-		Dialect: openCodeDialect(),
+		Dialect: d,
 		Names:   Names{Folded: re(`[^A-Za-z0-9-]`)},
 		Reload:  restart,
 	}

@@ -116,7 +116,7 @@ func (w *entryWriter) placeEnv(readByLauncher []string) {
 // readByLauncher lists the variables that the launcher itself reads.
 func (w *entryWriter) readByLauncher() []string {
 	names := slices.Concat([]string{"PATH", "HOME", "USERPROFILE", "MCPFORM_HOME"}, cmdline.KeystoreVariables,
-		w.sourceVariables(), w.guardVariables())
+		w.commandVariables())
 	texts := slices.Concat(w.spec.Command, []ref.Text{w.server.Cwd})
 	for _, v := range slices.Concat(w.server.Env, w.server.SecretEnv) {
 		if _, why := w.hostEnv(v); why != "" || len(v.Value) > 1 || !slices.Contains(v.Value.Names(ref.Env), v.Name) {

@@ -166,7 +166,7 @@ func (w *entryWriter) pass(name string) bool {
 // commands of secrets and guards, and so not for the server.
 func (w *entryWriter) privateVariables() []string {
 	var private []string
-	for _, name := range slices.Concat(w.sourceVariables(), w.guardVariables()) {
+	for _, name := range w.commandVariables() {
 		declared := hasName(w.server.Env, name)
 		basic := slices.Contains(cmdline.BasicVariables, strings.ToUpper(name))
 		if !declared && !basic && !slices.Contains(private, name) {
@@ -185,8 +185,8 @@ func (w *entryWriter) sourceVariables() []string {
 	return names
 }
 
-func (w *entryWriter) guardVariables() []string {
-	var names []string
+func (w *entryWriter) commandVariables() []string {
+	names := w.sourceVariables()
 	for _, g := range w.spec.Guards {
 		names = append(names, variablesIn(g.Command)...)
 	}

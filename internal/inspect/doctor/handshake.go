@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +35,7 @@ const (
 type outcome struct {
 	protocol          string
 	start             time.Duration
-	tools             []tool
+	tools             []*mcp.Tool
 	noisy             bool
 	refusedInitialize bool
 
@@ -45,11 +44,6 @@ type outcome struct {
 	log          []string
 	// refused is set if the server answered the handshake with an error.
 	refused, unauthorized bool
-}
-
-type tool struct {
-	name string
-	size int
 }
 
 // try opens with initialize: an old server may ignore server/discover or die of
@@ -89,11 +83,7 @@ func (x *exam) start(ctx context.Context, t *trial, protocol string) outcome {
 	_, _ = toServer.Close(), fromServer.Close()
 	late := ctx.Err() != nil
 	<-ended
-	o := outcome{protocol: met.Protocol, start: met.Connected.Sub(began), noisy: output.noisy.Load()}
-	for _, listed := range met.Tools {
-		definition, _ := json.Marshal(listed) // what was decoded can be encoded
-		o.tools = append(o.tools, tool{listed.Name, len(definition)})
-	}
+	o := outcome{protocol: met.Protocol, start: met.Connected.Sub(began), tools: met.Tools, noisy: output.noisy.Load()}
 	if err == nil {
 		return o
 	}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -152,9 +153,10 @@ func (x *exam) checkTools(s *subject, o *outcome) {
 	size, masker := 0, x.nameMasker(s)
 	var names []string
 	for _, t := range o.tools {
-		names = append(names, t.name)
-		if filter.Allows(t.name) && undenied.Allows(t.name) {
-			p.Tools, size = append(p.Tools, masker.Mask(t.name)), size+t.size
+		names = append(names, t.Name)
+		if filter.Allows(t.Name) && undenied.Allows(t.Name) {
+			definition, _ := json.Marshal(t) // what was decoded can be encoded
+			p.Tools, size = append(p.Tools, masker.Mask(t.Name)), size+len(definition)
 		}
 	}
 	p.Hidden, p.Tokens = len(o.tools)-len(p.Tools), int(telemetry.Tokens(int64(size)))
