@@ -89,7 +89,8 @@ type exam struct {
 	refused  map[[2]string]bool
 	programs map[search]error
 	logins   map[*hosts.Host]environ.List
-	settings *settings.Reader
+	// settings has a reader for each host, so that a failure is told of the right one.
+	settings map[*hosts.Host]*settings.Reader
 	// workDir is the folder that doctor runs in, which may be below a project's root.
 	workDir   string
 	belowRoot bool
@@ -122,14 +123,17 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 	x := &exam{
 		Options: opts, engine: e, manifest: m, connectors: m.ByID(), workDir: opts.Dir,
 		secrets: map[string]fetched{}, refused: map[[2]string]bool{}, programs: map[search]error{},
-		logins: map[*hosts.Host]environ.List{}, launcherIsDue: sync.OnceValue(e.LauncherIsDue),
+		logins: map[*hosts.Host]environ.List{}, settings: map[*hosts.Host]*settings.Reader{},
+		launcherIsDue: sync.OnceValue(e.LauncherIsDue),
 	}
 	if m.Scope == schema.Project {
 		rel, err := filepath.Rel(m.Dir, x.workDir)
 		x.Dir, x.belowRoot = m.Dir, err == nil && filepath.IsLocal(rel) && !paths.Same(m.Dir, x.workDir)
 	}
 	x.Timeout = cmp.Or(x.Timeout, DefaultTimeout)
-	x.settings = settings.NewReader(e.Machine, x.Dir)
+	for _, h := range hosts.All() {
+		x.settings[h] = settings.NewReader(e.Machine, x.Dir)
+	}
 	subjects, err := x.examineFiles()
 	if err != nil {
 		return nil, err
@@ -146,6 +150,7 @@ func Run(ctx context.Context, e *reconcile.Engine, m *schema.Manifest, opts Opti
 		x.checkPrograms(ctx, s)
 		x.checkHookPrograms(ctx, s)
 	}
+	x.checkSettingsWereRead()
 	x.Connectors = slices.Compact(slices.Sorted(slices.Values(x.Connectors)))
 	if opts.Probe {
 		x.probeAll(ctx, slices.DeleteFunc(subjects, func(s *subject) bool { return !s.applied || s.blocked }))

@@ -10,6 +10,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"github.com/mcpform/mcpform/internal/runtime/secrets"
+	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -139,4 +140,14 @@ func TestWhatAHostsOwnSettingsSay(t *testing.T) {
 			s.expect(s.findings(s.apply(schema.Project, c.host, c.connector), c.dir, c.check), c.want)
 		})
 	}
+}
+
+func TestSettingsPastTheSizeLimit(t *testing.T) {
+	const file = "home/.copilot/settings.json"
+	s := newScratch(t)
+	s.write(file, "{}")
+	m := s.apply(schema.Project, "copilot-cli", local)
+	s.expect(s.findings(m, "app", "file"), "")
+	s.must(os.Truncate(s.path(file), edit.MaxSize+1))
+	s.expect(s.findings(m, "app", "file"), "error file: cannot tell what...settings.json...larger than the limit")
 }

@@ -15,7 +15,7 @@ import (
 // checkGates looks at what a host stores about the folder and the server.
 func (x *exam) checkGates(s *subject) {
 	scope, known := x.manifest.Scope, false
-	holds := func(setting hosts.Setting) bool { return x.settings.Holds(setting, s.connector) }
+	holds := func(setting hosts.Setting) bool { return x.settings[s.host].Holds(setting, s.connector) }
 	for _, gate := range s.host.Gates {
 		if gate.Scope != "" && gate.Scope != scope {
 			continue
@@ -38,6 +38,16 @@ func (x *exam) checkGates(s *subject) {
 	}
 }
 
+// checkSettingsWereRead finds the files that the other checks took for empty, since they are past our limits.
+func (x *exam) checkSettingsWereRead() {
+	for _, h := range hosts.All() {
+		if err := x.settings[h].Err(); err != nil {
+			const fix = "make the file smaller, or check the host's trust and switches by hand"
+			x.add(Finding{Level: Error, Check: "file", Host: h.ID, Problem: err.Error(), Fix: fix})
+		}
+	}
+}
+
 // checkHooksAreArmed finds the hooks that the host has and will not run. The
 // launcher stands in for the guards on a connector's tools, so those do not count.
 func (x *exam) checkHooksAreArmed(s *subject) {
@@ -49,7 +59,7 @@ func (x *exam) checkHooksAreArmed(s *subject) {
 	if slices.ContainsFunc(hooks, func(h schema.Hook) bool { return h.Guards() }) {
 		level, outcome = Error, "its own tools go unguarded"
 	}
-	if fix := x.hookSwitch(s.host.Hooks); fix != "" {
+	if fix := x.hookSwitch(s.host); fix != "" {
 		x.report(s, level, "disabled", "all hooks are turned off in the host's own settings, so "+outcome, fix)
 	}
 	if s.host.Hooks.RootOnly && x.belowRoot {
@@ -62,13 +72,13 @@ func (x *exam) checkHooksAreArmed(s *subject) {
 }
 
 // hookSwitch returns how to undo the setting that turns all hooks off, or "" if none does.
-func (x *exam) hookSwitch(d *hosts.Hooks) (fix string) {
-	for _, setting := range d.Switch {
+func (x *exam) hookSwitch(h *hosts.Host) (fix string) {
+	for _, setting := range h.Hooks.Switch {
 		path, ok := x.engine.Machine.File(&hosts.Files{Paths: setting.In}, x.Dir)
 		if !ok {
 			continue
 		}
-		switch x.settings.Read(path, setting.Key).Text {
+		switch x.settings[h].Read(path, setting.Key).Text {
 		case setting.Holds:
 			return "take " + strings.Join(setting.Key, ".") + " out of " + path
 		case setting.Unless:
@@ -89,9 +99,9 @@ func (x *exam) checkHookTrust(s *subject, hooks []schema.Hook) {
 	for _, h := range hooks {
 		event, _ := d.Event(h.Event, h.Builtin)
 		line := cmdline.Hook{Connector: s.connector, Hook: h}
-		for _, placed := range x.liveHooks(file, event.Name, s.connector) {
+		for _, placed := range x.liveHooks(s, file, event.Name) {
 			isThisHook := !h.Event.HasTool() || placed.Matcher == line.Pattern(d)
-			if isThisHook && !x.isTrusted(d.Trust, placed) {
+			if isThisHook && !x.isTrusted(s.host, placed) {
 				untrustedGuard = untrustedGuard || h.Guards()
 				untrustedOther = untrustedOther || !h.Guards()
 			}
@@ -107,12 +117,12 @@ func (x *exam) checkHookTrust(s *subject, hooks []schema.Hook) {
 }
 
 // liveHooks returns a connector's entries in one event's list.
-func (x *exam) liveHooks(file, event, connector string) []hosts.TrustedHook {
+func (x *exam) liveHooks(s *subject, file, event string) []hosts.TrustedHook {
 	var found []hosts.TrustedHook
-	for i, group := range x.settings.Read(file, []string{"hooks", event}).Items {
+	for i, group := range x.settings[s.host].Read(file, []string{"hooks", event}).Items {
 		for _, handler := range group.Get("hooks").Items {
 			command := handler.Get("command").Text
-			if !strings.HasPrefix(cmdline.HookName(command), connector+"#") {
+			if !strings.HasPrefix(cmdline.HookName(command), s.connector+"#") {
 				continue
 			}
 			timeout, _ := strconv.Atoi(handler.Get("timeout").Text) // any other is drift
@@ -125,7 +135,8 @@ func (x *exam) liveHooks(file, event, connector string) []hosts.TrustedHook {
 	return found
 }
 
-func (x *exam) isTrusted(trust *hosts.HookTrust, placed hosts.TrustedHook) bool {
+func (x *exam) isTrusted(h *hosts.Host, placed hosts.TrustedHook) bool {
+	trust := h.Hooks.Trust
 	record, ok := x.engine.Machine.File(&hosts.Files{Paths: trust.In}, x.Dir)
 	if !ok {
 		return false
@@ -135,7 +146,7 @@ func (x *exam) isTrusted(trust *hosts.HookTrust, placed hosts.TrustedHook) bool 
 	for _, name := range []string{placed.File, filepath.Join(folder, filepath.Base(placed.File))} {
 		placed.File = name
 		key, hash := trust.Identify(placed)
-		state := x.settings.Read(record, trust.Key).Get(key)
+		state := x.settings[h].Read(record, trust.Key).Get(key)
 		if state.Get(trust.Hash).Text == hash {
 			return !state.Get(trust.Enabled).Equal(edit.Boolean(false))
 		}
