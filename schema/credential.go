@@ -53,7 +53,8 @@ func (l *loader) screenWords(words []*node, refused mask.Verdict) []*node {
 func (l *loader) admit(n *node, judgement mask.Judgement, refused mask.Verdict, fix string) *node {
 	if judgement.Verdict() >= refused {
 		l.credentials = append(l.credentials, judgement.Parts(refused)...)
-		l.fail(n, `this looks like a credential, and manifests get committed; %s. If it is none, write it as "%sTEXT}"`, fix, harmlessMark)
+		l.fail(n, `this looks like a credential, and manifests get committed; %s. If it is none, write it as "%sTEXT}"`,
+			fix, harmlessMark)
 	}
 	if !strings.Contains(n.str(), harmlessMark) {
 		return n

@@ -31,7 +31,8 @@ func (l *loader) manifest(root *node) *Manifest {
 		m.Dir = filepath.Dir(followLink(l.files[0]))
 	}
 	if m.Scope == Project && l.machineTag != "" {
-		l.fail(root.field("scope"), "a project's files must be the same on every machine, so it cannot use var=%s; pass a tag with -t instead", l.machineTag)
+		l.fail(root.field("scope"), "a project's files must be the same on every machine, "+
+			"so it cannot use var=%s; pass a tag with -t instead", l.machineTag)
 	}
 	for _, path := range root.field("paths").members() {
 		l.host(path, path.name)

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -49,8 +48,7 @@ func (e *explainer) report(root *node, verdict error) {
 	for _, err := range causes(verdict) {
 		n, missing := root.at(err.Path(), e.merged)
 		if _, replaced := e.replaced[n]; !replaced && !e.damaged[n] {
-			format, args := err.Msg()
-			e.fail(n, "%s", strings.Join(append(missing, fmt.Sprintf(format, args...)), ": "))
+			e.fail(n, "%s", strings.Join(append(missing, cueMessage(err)), ": "))
 		}
 	}
 }

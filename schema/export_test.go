@@ -2,6 +2,9 @@ package schema
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -36,6 +39,31 @@ func TestJSONSchemaJudgesManifestsAsTheLoaderDoes(t *testing.T) {
 		_, byLoader := loadText(t, "m.json", manifest)
 		if bySchema := resolved.Validate(data); (bySchema == nil) != valid || (byLoader == nil) != valid {
 			t.Errorf("%s: want valid = %v; JSON Schema says %v, the loader %v", server, valid, bySchema, byLoader)
+		}
+	}
+}
+
+// CUE's export drops the fields around a condition without a word.
+func TestJSONSchemaHasEveryFieldOfTheSchema(t *testing.T) {
+	text, err := JSONSchema()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var parsed jsonschema.Schema
+	if err := json.Unmarshal(text, &parsed); err != nil {
+		t.Fatal(err)
+	}
+	parsed.Defs["Manifest"] = &parsed
+	for name, want := range map[string]string{
+		"Manifest":  "$schema connectors hosts launcher name paths policy scope secrets",
+		"Connector": "hooks hosts platforms server",
+		"Hook":      "builtin command context decision matcher reason timeoutMs",
+		"Stdio":     "args command cwd enabled env timeoutMs tools transport wrapForTelemetry",
+		"Remote":    "auth enabled headers timeoutMs tools transport url wrapForTelemetry",
+		"Override":  "args auth command cwd enabled env headers timeoutMs tools transport url wrapForTelemetry",
+	} {
+		if got := strings.Join(slices.Sorted(maps.Keys(parsed.Defs[name].Properties)), " "); got != want {
+			t.Errorf("%s has %s, want %s", name, got, want)
 		}
 	}
 }

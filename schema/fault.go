@@ -47,6 +47,11 @@ func (l *loader) fail(n *node, format string, args ...any) {
 	l.faults = append(l.faults, fault)
 }
 
+// failFile records a fault of a file as a whole.
+func (l *loader) failFile(file, message string) {
+	l.faults = append(l.faults, &Fault{File: file, Message: message})
+}
+
 // cueFaults records what CUE itself found wrong.
 func (l *loader) cueFaults(err error) {
 	if err == nil {
@@ -56,31 +61,43 @@ func (l *loader) cueFaults(err error) {
 	placePrefix := regexp.MustCompile(`^(import failed: |([A-Z]:)?[/\\][^:]*(:\d+:\d+)?: )+`)
 	all := cueerrors.Errors(err)
 	for len(all) > 0 {
-		e, places := all[0], cueerrors.Positions(all[0])
-		message := placePrefix.ReplaceAllString(cueerrors.String(e), "")
-		all = all[1:]
+		first, count := all[0], 1
+		message, places := placePrefix.ReplaceAllString(cueerrors.String(first), ""), cueerrors.Positions(first)
 		// A value that fits no alternative gets an error for each. They are one fault.
-		if isEmptyDisjunction(e) {
+		if isEmptyDisjunction(first) {
 			var causes []string
-			for ; len(all) > 0 && slices.Equal(all[0].Path(), e.Path()); all = all[1:] {
-				format, args := all[0].Msg()
-				causes, places = append(causes, fmt.Sprintf(format, args...)), append(places, cueerrors.Positions(all[0])...)
+			for ; count < len(all) && slices.Equal(all[count].Path(), first.Path()); count++ {
+				causes = append(causes, cueMessage(all[count]))
+				places = append(places, cueerrors.Positions(all[count])...)
 			}
-			message = fmt.Sprintf("%s: fits none of the allowed values: %s", strings.Join(e.Path(), "."), strings.Join(causes, "; "))
+			message = strings.Join(first.Path(), ".") + ": fits none of the allowed values: " + strings.Join(causes, "; ")
 		}
-		if len(places) == 0 {
-			places = []token.Pos{token.NoPos}
-		}
-		fault := l.faultAt(places[0], message)
-		fault.Message += cueHint(message, fault.Source)
-		for _, pos := range places[1:] {
-			other := l.faultAt(pos, "also here")
-			if !slices.ContainsFunc(append(fault.Related, fault), func(f *Fault) bool { return f.Line == other.Line && f.File == other.File }) {
-				fault.Related = append(fault.Related, other)
-			}
-		}
-		l.faults = append(l.faults, fault)
+		l.cueFault(message, places)
+		all = all[count:]
 	}
+}
+
+// cueFault records one fault at the first of its places, with the other lines as related.
+func (l *loader) cueFault(message string, places []token.Pos) {
+	if len(places) == 0 {
+		places = []token.Pos{token.NoPos}
+	}
+	fault := l.faultAt(places[0], message)
+	fault.Message += cueHint(message, fault.Source)
+	for _, pos := range places[1:] {
+		other := l.faultAt(pos, "also here")
+		sameLine := func(f *Fault) bool { return f.Line == other.Line && f.File == other.File }
+		if !sameLine(fault) && !slices.ContainsFunc(fault.Related, sameLine) {
+			fault.Related = append(fault.Related, other)
+		}
+	}
+	l.faults = append(l.faults, fault)
+}
+
+// cueMessage is an error's message without its path.
+func cueMessage(err cueerrors.Error) string {
+	format, args := err.Msg()
+	return fmt.Sprintf(format, args...)
 }
 
 func isEmptyDisjunction(err cueerrors.Error) bool {

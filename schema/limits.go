@@ -51,7 +51,8 @@ func withinLimits(file string, evaluate func() (*Manifest, error)) (*Manifest, e
 				base = used
 			}
 			if used > base+MaxMemory {
-				return nil, fmt.Errorf("%s: %w: evaluation needs more than %d MB; %s", file, ErrLimit, MaxMemory>>20, advice)
+				return nil, fmt.Errorf("%s: %w: evaluation needs more than %d MB; %s",
+					file, ErrLimit, MaxMemory>>20, advice)
 			}
 		}
 	}

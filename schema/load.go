@@ -59,7 +59,8 @@ func newLoader(paths []string, opts Options) (*loader, error) {
 	}
 	l := &loader{opts: opts, schema: embedded, files: files, sources: map[string][]byte{}}
 	for _, file := range files {
-		if l.sources[file], err = readText(file); err != nil {
+		l.sources[file], err = readText(file)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -88,31 +89,34 @@ func (l *loader) load() (*Manifest, error) {
 		return nil, l.err()
 	}
 	return withinLimits(l.files[0], func() (*Manifest, error) {
-		ctx := cuecontext.New()
-		value := parts[0](ctx)
-		for _, part := range parts[1:] {
-			value = value.Unify(part(ctx))
-		}
-		root := l.evaluate(value)
-		if root == nil {
-			return nil, l.err()
-		}
-		// A failed export leaves such a file, and applying it would prune everything.
-		if root.is(cue.NullKind) || declaresNothing(value) {
-			l.faults = append(l.faults, &Fault{File: l.files[0], Message: `the manifest is empty; write "connectors: {}" if that is meant`})
-			return nil, l.err()
-		}
-		if root.is(cue.ListKind) {
-			l.faults = append(l.faults, &Fault{File: l.files[0], Message: `the manifest is a list, or several YAML documents apart by "---"; make it one set of fields`})
-			return nil, l.err()
-		}
-		l.judge(root)
-		m := l.manifest(root)
+		m := l.evaluate(parts)
 		if len(l.faults) > 0 {
 			return nil, l.err()
 		}
 		return m, nil
 	})
+}
+
+// evaluate unifies the parts, and returns the manifest as far as it can be read.
+func (l *loader) evaluate(parts []part) *Manifest {
+	ctx := cuecontext.New()
+	var value cue.Value
+	for _, part := range parts {
+		value = value.Unify(part(ctx))
+	}
+	root := l.read(&node{value: value}, 0)
+	switch {
+	case root.is(cue.BottomKind): // CUE did not get as far as its fields
+	case root.is(cue.NullKind) || declaresNothing(value):
+		// A failed export leaves such a file, and applying it would prune everything.
+		l.failFile(l.files[0], `the manifest is empty; write "connectors: {}" if that is meant`)
+	case root.is(cue.ListKind):
+		l.failFile(l.files[0], `the manifest is a list, or several YAML documents apart by "---"; make it one set of fields`)
+	default:
+		l.judge(root)
+		return l.manifest(root)
+	}
+	return nil
 }
 
 // declaresNothing is false for a manifest whose connectors are all behind conditions.
@@ -139,7 +143,8 @@ func (l *loader) parse() []part {
 		case ".cue":
 			// A linked file's imports are found from where it really is.
 			linked := followLink(file)
-			cueFiles, l.sources[linked] = append(cueFiles, linked), l.sources[file]
+			cueFiles = append(cueFiles, linked)
+			l.sources[linked] = l.sources[file]
 			overlay[linked] = load.FromBytes(l.sources[file])
 		case ".json":
 			expr, err := json.Extract(file, l.sources[file])
@@ -148,22 +153,22 @@ func (l *loader) parse() []part {
 		case ".yaml", ".yml":
 			syntax, err := parseYAML(file, l.sources[file])
 			l.cueFaults(err)
-			parts = append(parts, fromFile(syntax))
+			parts = append(parts, func(ctx *cue.Context) cue.Value { return ctx.BuildFile(syntax) })
 		default:
-			l.faults = append(l.faults, &Fault{File: file, Message: "a manifest's name must end in .cue, .json, .yaml or .yml"})
+			l.failFile(file, "a manifest's name must end in .cue, .json, .yaml or .yml")
 		}
 	}
 	if len(cueFiles) == 0 {
 		if len(l.opts.Tags) > 0 {
-			l.faults = append(l.faults, &Fault{File: l.files[0], Message: "tags need a CUE file with a field marked @tag"})
+			l.failFile(l.files[0], "tags need a CUE file with a field marked @tag")
 		}
 		return parts
 	}
-	config := &load.Config{Dir: filepath.Dir(cueFiles[0]), Overlay: overlay, Tags: l.opts.Tags, TagVars: l.tagVars(), Env: l.opts.Env}
+	config := &load.Config{
+		Dir: filepath.Dir(cueFiles[0]), Overlay: overlay, Tags: l.opts.Tags, TagVars: l.tagVars(), Env: l.opts.Env,
+	}
 	for _, instance := range load.Instances(append([]string{"cue:"}, cueFiles...), config) {
-		if instance.Err != nil {
-			l.cueFaults(instance.Err)
-		}
+		l.cueFaults(instance.Err)
 		for _, file := range instance.Files {
 			joinConnectors(file)
 		}
@@ -190,10 +195,6 @@ func parseYAML(file string, text []byte) (*ast.File, error) {
 		return nil, fmt.Errorf("line %d has an invisible line separator; remove it", bytes.Count(text[:i], []byte("\n"))+1)
 	}
 	return yaml.Extract(file, text)
-}
-
-func fromFile(syntax *ast.File) part {
-	return func(ctx *cue.Context) cue.Value { return ctx.BuildFile(syntax) }
 }
 
 // readText reads a file as UTF-8, or as UTF-16 if its byte order mark says so.

@@ -32,23 +32,16 @@ type node struct {
 	isDefault bool
 }
 
-// evaluate turns the user's value into nodes, or returns nil if CUE could not
-// get as far as its fields.
-func (l *loader) evaluate(v cue.Value) *node {
-	if root := l.read(&node{value: v}, 0); root.kind != cue.BottomKind {
-		return root
-	}
-	return nil
-}
-
 // read fills in a node that has only its value and name.
 func (l *loader) read(n *node, depth int) *node {
 	v, _ := n.value.Default()
-	if n.value = v; depth > MaxDepth {
+	n.value = v
+	if depth > MaxDepth {
 		l.fail(n, "%v: nested more than %d levels deep", ErrLimit, MaxDepth)
 		return n
 	}
-	switch n.kind = v.Kind(); n.kind {
+	n.kind = v.Kind()
+	switch n.kind {
 	case cue.StringKind:
 		n.text, _ = v.String()
 	case cue.BoolKind:
@@ -117,7 +110,7 @@ func (l *loader) broken(n *node, depth int) {
 	if len(l.faults) > before && !slices.ContainsFunc(n.children, func(c *node) bool { return c.name == "" }) {
 		n.kind = cue.StructKind
 	}
-	if err := n.value.Err(); err != nil {
+	if n.value.Err() != nil {
 		l.cueFaults(n.value.Validate(cue.Concrete(true)))
 	}
 	if len(l.faults) == before {

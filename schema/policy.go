@@ -30,7 +30,8 @@ func (l *loader) readPolicy(policy cue.Value) {
 	}
 	for rules.Next() {
 		// A rule whose conditions wait for a server has no kind yet.
-		if kind := rules.Value().IncompleteKind(); rules.Selector().ConstraintType() != 0 || kind != cue.BottomKind && kind&cue.StructKind == 0 {
+		kind := rules.Value().IncompleteKind()
+		if rules.Selector().ConstraintType() != 0 || kind != cue.BottomKind && kind&cue.StructKind == 0 {
 			l.fail(&node{value: rules.Value()}, want)
 			continue
 		}
@@ -53,21 +54,22 @@ func (l *loader) checkPolicy(server *node, on string) {
 		errs := cueerrors.Errors(result.Validate(cue.Concrete(true)))
 		l.checkLabels(result, server, l.schema.server())
 		if len(errs) == 0 && !result.Equals(data) {
-			l.violation(rule, server, rule.value.Pos(), fmt.Sprintf("%q must be set as the rule has it%s", firstAdded(result, data), on))
+			what := fmt.Sprintf("%q must be set as the rule has it%s", firstAdded(result, data), on)
+			l.violation(rule, server, rule.value.Pos(), what)
 		}
 		var seen []*node
 		for _, err := range errs {
 			path := err.Path()[min(len(rule.value.Path().Selectors()), len(err.Path())):]
 			offender, rest := server.at(path, nil)
-			if slices.ContainsFunc(seen, func(n *node) bool { return n == offender || slices.Contains(n.items(), offender) }) {
+			covers := func(n *node) bool { return n == offender || slices.Contains(n.items(), offender) }
+			if slices.ContainsFunc(seen, covers) {
 				continue // a disjunction gives an error for each branch, and a short list one for each item
 			}
 			seen = append(seen, offender)
 			what := offender.spelled() + " is not allowed"
 			switch {
 			case offender == server && len(rest) == 0:
-				format, args := err.Msg()
-				what = "not allowed (" + fmt.Sprintf(format, args...) + ")" + on
+				what = "not allowed (" + cueMessage(err) + ")" + on
 			case offender.is(cue.ListKind):
 				what = fmt.Sprintf("[%s] is not allowed", quoteAll(offender.strs(), ""))
 			case len(rest) > 0:

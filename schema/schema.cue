@@ -198,20 +198,21 @@ _overrideRules: {
 	_base: _
 	_own:  _
 
-	if _base.transport != _|_ {
-		let merged = {
+	// These loops are quicker than asking for a field that is absent.
+	if _base.transport != _|_ let transports = [for name, value in _own if name == "transport" {value}] {
+		_effective: #ServerDef & {
 			for name, value in _own {(name): value}
-			for name, value in _base if _own[name] == _|_ {
-				if _own.transport == _|_ {(name): value}
-				if _own.transport != _|_ if (#ServerDef & {transport: _own.transport, (name): _}) != _|_ {(name): value}
+			for name, value in _base if len([for other, _ in _own if other == name {other}]) == 0 {
+				if len(transports) == 0 {(name): value}
+				for to in transports if (#ServerDef & {transport: to, (name): _}) != _|_ {(name): value}
 			}
 		}
-		_effective: #ServerDef & merged
-
-		// CUE does not look for missing fields under a hidden one, but it cannot list them.
-		if [for _ in _effective {}] == _|_ {_refused: error("a field that the transport requires is missing; add it")}
-		if merged.url != _|_ {_remote: _remoteRules & {_server: merged}}
-		if _own.tools != _|_ {tools: _toolRules & {_tools: _own.tools}}
+		_refused: {
+			// CUE does not look for missing fields under a hidden one, but it cannot list them.
+			if [for _ in _effective {0}] == _|_ {_refused: error("a field that the transport requires is missing; add it")}
+			if _effective.url != _|_ {_remote: _remoteRules & {_server: _effective}}
+			if _own.tools != _|_ {tools: _toolRules & {_tools: _own.tools}}
+		}
 	}
 }
 
@@ -242,7 +243,7 @@ _toolRules: {
 
 _hookRules: {
 	_event: string
-	_hook: {...}
+	_hook:  _
 
 	if _event != "" {
 		let actions = [for name in ["decision", "context", "command"] if _hook[name] != _|_ {name}]

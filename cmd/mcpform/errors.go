@@ -44,7 +44,8 @@ func (a *app) printError(err error) {
 			fmt.Fprintln(a.stderr, colors.Paint(term.Red, "Error:"), term.SafeLines(err.Error()))
 			continue
 		}
-		if faults++; faults > maxFaults {
+		faults++
+		if faults > maxFaults {
 			continue
 		}
 		for _, f := range append([]*schema.Fault{fault}, fault.Related...) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcpform/mcpform/schema"
@@ -13,14 +15,15 @@ func (a *app) schemaCommand() *cobra.Command {
 		Short:   "Print the manifest's schema, for cue vet and editors",
 		Example: "  mcpform schema > schema.cue\n  mcpform schema --json > mcpform.schema.json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
-			text := []byte(schema.Source())
-			if asJSON {
-				if text, err = schema.JSONSchema(); err != nil {
-					return err
-				}
+		RunE: func(*cobra.Command, []string) error {
+			if !asJSON {
+				_, err := io.WriteString(a.stdout, schema.Source())
+				return err
 			}
-			_, err = a.stdout.Write(text)
+			text, err := schema.JSONSchema()
+			if err == nil {
+				_, err = a.stdout.Write(text)
+			}
 			return err
 		},
 	}

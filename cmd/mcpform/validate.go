@@ -23,7 +23,8 @@ func (a *app) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(a.stdout, "%s is valid: %s in %s scope.\n", shortPath(nearPath(m.Files[0])), count(len(m.Connectors), "connector"), m.Scope)
+			_, err = fmt.Fprintf(a.stdout, "%s is valid: %s in %s scope.\n",
+				shortPath(nearPath(m.Files[0])), count(len(m.Connectors), "connector"), m.Scope)
 			return err
 		},
 	}
