@@ -22,10 +22,10 @@ type explainer struct {
 	merged map[*node]*node
 }
 
-// explain records the faults behind a verdict, and always at least one. It first
+// explain records the faults behind a refusal, and always at least one. It first
 // puts each value to CUE by itself. With the faulty ones out of the way, CUE then
 // gets as far as the rules between fields.
-func (l *loader) explain(root *node, verdict error) {
+func (l *loader) explain(root *node) {
 	e := &explainer{l, map[*node]ast.Expr{}, map[*node]bool{}, map[*node]*node{}}
 	e.visit(root, l.schema.root())
 	for _, connector := range root.field("connectors").members() {
@@ -36,10 +36,10 @@ func (l *loader) explain(root *node, verdict error) {
 	if len(e.replaced)+len(e.damaged) > 0 {
 		e.report(root, unify(l.schema.whole(), root.syntax(e.replaced)).Validate())
 	} else {
-		e.report(root, verdict)
+		e.report(root, validate(l.schema.whole(), root))
 	}
 	if len(l.faults) == 0 { // whatever went amiss above, the verdict stands
-		l.fail(root, "%v", verdict)
+		l.fail(root, "%v", validate(l.schema.whole(), root))
 	}
 }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"runtime"
 	"slices"
 
 	"cuelang.org/go/cue"
@@ -13,24 +14,39 @@ import (
 type share struct {
 	root      *node
 	transport string
+	valid     bool
 }
 
 // judge has CUE validate the manifest, and records why if it is refused.
 func (l *loader) judge(root *node) {
 	shares := split(root)
-	verdicts, _ := parallel.Map(shares, func(s share) (verdict, _ error) {
-		// A narrowed schema is quick, and allows nothing that the whole one refuses.
-		narrow := l.schema.narrowed(s.transport)
-		if narrow != nil && unify(narrow.schema, s.root.syntax(nil)).Validate(cue.Concrete(true)) == nil {
-			return nil, nil
+	queue := make(chan *share, len(shares))
+	for _, s := range shares {
+		queue <- s
+	}
+	close(queue)
+	// Each core judges one share at a time and keeps only the verdict, since CUE needs much memory for it.
+	_ = parallel.Each(make([]struct{}, runtime.GOMAXPROCS(0)), func(struct{}) error {
+		for s := range queue {
+			s.valid = l.schema.allows(s)
 		}
-		return unify(l.schema.whole(), s.root.syntax(nil)).Validate(cue.Concrete(true)), nil
+		return nil
 	})
-	for i, verdict := range verdicts {
-		if verdict != nil {
-			l.explain(shares[i].root, verdict)
+	for _, s := range shares {
+		if !s.valid {
+			l.explain(s.root)
 		}
 	}
+}
+
+func (d *definition) allows(s *share) bool {
+	// A narrowed schema is quick, and allows nothing that the whole one refuses.
+	narrow := d.narrowed(s.transport)
+	return narrow != nil && validate(narrow.schema, s.root) == nil || validate(d.whole(), s.root) == nil
+}
+
+func validate(schema cue.Value, root *node) error {
+	return unify(schema, root.syntax(nil)).Validate(cue.Concrete(true))
 }
 
 // unify unifies #Manifest with plain data, as "cue vet" does with an exported
@@ -40,24 +56,24 @@ func unify(schema cue.Value, data ast.Expr) cue.Value {
 }
 
 // split makes shares for the cores to judge side by side. They are the same on every machine.
-func split(root *node) []share {
-	const fewestConnectors, mostShares = 10, 16
+func split(root *node) []*share {
 	connectors := root.field("connectors")
 	if len(connectors.members()) == 0 {
-		return []share{{root, string(Stdio)}}
+		return []*share{{root: root, transport: string(Stdio)}}
 	}
 	byTransport := map[string][]*node{}
 	for _, connector := range connectors.members() {
 		transport := connector.field("server").field("transport").str()
 		byTransport[transport] = append(byTransport[transport], connector)
 	}
-	var shares []share
-	size := max(fewestConnectors, len(connectors.members())/mostShares+1)
+	var shares []*share
+	// Each share repeats the other fields, of which only the secrets can be many.
+	size := max(10, len(root.field("secrets").members()))
 	for transport, all := range byTransport {
 		for some := range slices.Chunk(all, size) {
 			fields := slices.Clone(root.children)
 			fields[slices.Index(fields, connectors)] = connectors.with(some)
-			shares = append(shares, share{root.with(fields), transport})
+			shares = append(shares, &share{root: root.with(fields), transport: transport})
 		}
 	}
 	return shares

@@ -1,4 +1,4 @@
-// The mcpform manifest. With CUE 0.14 or later, check one with:
+// The mcpform manifest. With CUE 0.15 or later, check one with:
 //
 //	cue export mcpform.cue | cue vet -c -d '#Manifest' schema.cue json: -
 //
