@@ -97,7 +97,7 @@ func withoutRules(file *ast.File) *ast.File {
 		}
 		return !isRule
 	}, nil)
-	must(astutil.Sanitize(file)) // drops the imports that only rules use
+	must(astutil.SanitizeFiles([]*ast.File{file})) // drops the imports that only rules use
 	return file
 }
 

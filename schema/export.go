@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 
+	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/encoding/jsonschema"
 )
@@ -15,6 +16,6 @@ func JSONSchema() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := json.MarshalIndent(manifest.Context().BuildExpr(syntax), "", "  ")
+	text, err := json.MarshalIndent(cuecontext.New().BuildExpr(syntax), "", "  ")
 	return append(text, '\n'), err
 }

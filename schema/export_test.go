@@ -11,14 +11,7 @@ import (
 )
 
 func TestJSONSchemaJudgesManifestsAsTheLoaderDoes(t *testing.T) {
-	text, err := JSONSchema()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var parsed jsonschema.Schema
-	if err := json.Unmarshal(text, &parsed); err != nil {
-		t.Fatal(err)
-	}
+	parsed := exported(t)
 	resolved, err := parsed.Resolve(nil)
 	if err != nil {
 		t.Fatal(err)
@@ -45,15 +38,8 @@ func TestJSONSchemaJudgesManifestsAsTheLoaderDoes(t *testing.T) {
 
 // CUE's export drops the fields around a condition without a word.
 func TestJSONSchemaHasEveryFieldOfTheSchema(t *testing.T) {
-	text, err := JSONSchema()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var parsed jsonschema.Schema
-	if err := json.Unmarshal(text, &parsed); err != nil {
-		t.Fatal(err)
-	}
-	parsed.Defs["Manifest"] = &parsed
+	parsed := exported(t)
+	parsed.Defs["Manifest"] = parsed
 	for name, want := range map[string]string{
 		"Manifest":  "$schema connectors hosts launcher name paths policy scope secrets",
 		"Connector": "hooks hosts platforms server",
@@ -66,4 +52,17 @@ func TestJSONSchemaHasEveryFieldOfTheSchema(t *testing.T) {
 			t.Errorf("%s has %s, want %s", name, got, want)
 		}
 	}
+}
+
+func exported(t *testing.T) *jsonschema.Schema {
+	t.Helper()
+	text, err := JSONSchema()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var parsed jsonschema.Schema
+	if err := json.Unmarshal(text, &parsed); err != nil {
+		t.Fatal(err)
+	}
+	return &parsed
 }

@@ -10,39 +10,78 @@ import (
 	"github.com/mcpform/mcpform/internal/parallel"
 )
 
-// share is a manifest with only some of its connectors, all of one transport.
-type share struct {
-	root      *node
-	transport string
-	valid     bool
+// judge has CUE validate the manifest, and records why if it is refused. It does
+// so in shares: copies of the manifest that each have only some of its connectors.
+func (l *loader) judge(root *node) {
+	connectors := root.field("connectors")
+	all := connectors.members()
+	first := root
+	if len(all) > 1 {
+		first = withConnectors(root, all[:1])
+	}
+	if !l.schema.allows(first) {
+		l.explain(first)
+		// A fault in another field would fail every share, and explaining is slow.
+		root = root.with([]*node{connectors})
+	}
+	if len(all) > 1 {
+		for _, share := range l.schema.refused(split(root, all[1:])) {
+			l.explain(share)
+		}
+	}
 }
 
-// judge has CUE validate the manifest, and records why if it is refused.
-func (l *loader) judge(root *node) {
-	shares := split(root)
-	queue := make(chan *share, len(shares))
-	for _, s := range shares {
-		queue <- s
+// split makes shares whose connectors have one transport. They are the same on every machine.
+func split(root *node, connectors []*node) (shares []*node) {
+	byTransport := map[string][]*node{}
+	for _, connector := range connectors {
+		byTransport[transportOf(connector)] = append(byTransport[transportOf(connector)], connector)
+	}
+	// Each share repeats the other fields, of which only the secrets can be many.
+	size := max(10, len(root.field("secrets").members()))
+	for _, all := range byTransport {
+		for some := range slices.Chunk(all, size) {
+			shares = append(shares, withConnectors(root, some))
+		}
+	}
+	return shares
+}
+
+func withConnectors(root *node, some []*node) *node {
+	fields, connectors := slices.Clone(root.children), root.field("connectors")
+	fields[slices.Index(fields, connectors)] = connectors.with(some)
+	return root.with(fields)
+}
+
+func transportOf(connector *node) string { return connector.field("server").field("transport").str() }
+
+// refused returns the shares that are not valid. Each core judges one at a time,
+// since CUE needs much memory for it.
+func (d *definition) refused(shares []*node) []*node {
+	queue := make(chan *node, len(shares))
+	for _, share := range shares {
+		queue <- share
 	}
 	close(queue)
-	// Each core judges one share at a time and keeps only the verdict, since CUE needs much memory for it.
-	_ = parallel.Each(make([]struct{}, runtime.GOMAXPROCS(0)), func(struct{}) error {
-		for s := range queue {
-			s.valid = l.schema.allows(s)
+	byCore, _ := parallel.Map(make([]struct{}, runtime.GOMAXPROCS(0)), func(struct{}) (refused []*node, _ error) {
+		for share := range queue {
+			if !d.allows(share) {
+				refused = append(refused, share)
+			}
 		}
-		return nil
+		return refused, nil
 	})
-	for _, s := range shares {
-		if !s.valid {
-			l.explain(s.root)
-		}
-	}
+	return slices.Concat(byCore...)
 }
 
-func (d *definition) allows(s *share) bool {
+func (d *definition) allows(share *node) bool {
 	// A narrowed schema is quick, and allows nothing that the whole one refuses.
-	narrow := d.narrowed(s.transport)
-	return narrow != nil && validate(narrow.schema, s.root) == nil || validate(d.whole(), s.root) == nil
+	if all := share.field("connectors").members(); len(all) > 0 {
+		if narrow := d.narrowed(transportOf(all[0])); narrow != nil && validate(narrow.schema, share) == nil {
+			return true
+		}
+	}
+	return validate(d.whole(), share) == nil
 }
 
 func validate(schema cue.Value, root *node) error {
@@ -53,28 +92,4 @@ func validate(schema cue.Value, root *node) error {
 // manifest. The user's own defaults and definitions have no say by then.
 func unify(schema cue.Value, data ast.Expr) cue.Value {
 	return lookupDef(schema, "#Manifest").FillPath(cue.Path{}, data)
-}
-
-// split makes shares for the cores to judge side by side. They are the same on every machine.
-func split(root *node) []*share {
-	connectors := root.field("connectors")
-	if len(connectors.members()) == 0 {
-		return []*share{{root: root, transport: string(Stdio)}}
-	}
-	byTransport := map[string][]*node{}
-	for _, connector := range connectors.members() {
-		transport := connector.field("server").field("transport").str()
-		byTransport[transport] = append(byTransport[transport], connector)
-	}
-	var shares []*share
-	// Each share repeats the other fields, of which only the secrets can be many.
-	size := max(10, len(root.field("secrets").members()))
-	for transport, all := range byTransport {
-		for some := range slices.Chunk(all, size) {
-			fields := slices.Clone(root.children)
-			fields[slices.Index(fields, connectors)] = connectors.with(some)
-			shares = append(shares, &share{root: root.with(fields), transport: transport})
-		}
-	}
-	return shares
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
@@ -45,7 +46,7 @@ func (l *loader) checkPolicy(server *node, on string) {
 	if len(l.policy) == 0 || !server.is(cue.StructKind) {
 		return
 	}
-	data := server.value.Context().BuildExpr(server.syntax(nil))
+	data := cuecontext.New().BuildExpr(server.syntax(nil))
 	if data.Validate(cue.Concrete(true)) != nil {
 		return // its own faults are recorded
 	}

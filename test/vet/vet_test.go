@@ -14,6 +14,7 @@ import (
 	cuecmd "cuelang.org/go/cmd/cue/cmd"
 	"pgregory.net/rapid"
 
+	"github.com/mcpform/mcpform/schema"
 	"github.com/mcpform/mcpform/test/seedtest"
 )
 
@@ -33,6 +34,9 @@ func newJudges(t *testing.T) judges {
 	if err := errors.Join(err, os.WriteFile("schema.cue", printed, 0o600)); err != nil {
 		t.Fatal(err)
 	}
+	if string(printed) != schema.Source() {
+		t.Fatal("the printed schema is not the one that the loader uses")
+	}
 	return j
 }
 
@@ -49,7 +53,7 @@ func (j judges) judge(t *testing.T, manifest []byte) (byCUE, byUs string) {
 	}
 	vet, _ := cuecmd.New([]string{"vet", "-c", "-d", "#Manifest", "schema.cue", "m.json"})
 	var complaints bytes.Buffer
-	vet.SetOutput(&complaints)
+	vet.SetErr(&complaints)
 	if err := vet.Run(t.Context()); err != nil {
 		byCUE = err.Error() + "\n" + complaints.String()
 	}
