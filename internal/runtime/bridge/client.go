@@ -117,7 +117,6 @@ func newRequest(ctx context.Context, method string, u *url.URL, h http.Header, b
 	return req.WithContext(ctx)
 }
 
-// stream opens an event stream.
 func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, error) {
 	h.Set("Accept", "text/event-stream")
 	resp, err := c.do(newRequest(ctx, http.MethodGet, c.url, h, ""), true)
@@ -131,7 +130,6 @@ func (c *client) stream(ctx context.Context, h http.Header) (io.ReadCloser, erro
 	return resp.Body, nil
 }
 
-// post sends a message.
 func (c *client) post(ctx context.Context, m *message, to *url.URL, h http.Header) (*http.Response, error) {
 	h.Set("Content-Type", "application/json")
 	return c.do(newRequest(ctx, http.MethodPost, to, h, m.Raw), m.Method != jsonrpc.CallTool)

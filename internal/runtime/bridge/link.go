@@ -28,10 +28,8 @@ var (
 // request that waited for the session was neither refused nor cut off.
 type unsent struct{ error }
 
-// broken wraps the fault that ended a connection.
 func broken(err error) error { return fmt.Errorf("%w: %w", errBroken, err) }
 
-// outgoing is a message for the server.
 type outgoing struct {
 	*message
 	// sent is called once a later message can no longer jump ahead on a

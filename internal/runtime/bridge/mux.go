@@ -19,7 +19,6 @@ type mux struct {
 	waiting jsonrpc.Pending[*waiter]
 }
 
-// waiter is a request that awaits its answer.
 type waiter struct {
 	answer   func(*message)
 	answered chan struct{}
