@@ -111,8 +111,7 @@ func (d *Document) applyBatch(b *batch, built marks) (*Document, error) {
 		return nil, err
 	}
 	c := &change{node: l.node, kind: b.kind(), entries: true, add: make([]item, 0, max(0, len(b.ops)-len(l.byName)))}
-	var updates []*member
-	var wanted []item
+	var updates []update
 	for _, op := range b.ops {
 		m, err := l.find(d.src, op.Name)
 		to := item{Field: Field{op.Name, op.Value}, depth: 1}
@@ -125,7 +124,7 @@ func (d *Document) applyBatch(b *batch, built marks) (*Document, error) {
 		case absent:
 			c.remove = append(c.remove, m)
 		case !m.val.means(op.Value):
-			updates, wanted = append(updates, m), append(wanted, to)
+			updates = append(updates, update{m, to})
 		}
 	}
 	if len(c.add)+len(c.remove)+len(updates) == 0 {
@@ -141,36 +140,33 @@ func (d *Document) applyBatch(b *batch, built marks) (*Document, error) {
 	if l.node.unset() {
 		return d.create(b.Container, c.add, built)
 	}
-	return d.changeAt(b.Path, c, built, func(e *editor) error {
-		for i, m := range updates {
-			if err := e.alter(c, m, wanted[i]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return d.changeAt(b.Path, c, built, updates...)
 }
 
-// changeAt carries out c on the node at path, after inner, and keeps the record
+// update is a member, and the different value that it is to have.
+type update struct {
+	*member
+	to item
+}
+
+// changeAt carries out the updates and c on the node at path, and keeps the record
 // of how that node is written when empty.
-func (d *Document) changeAt(path []string, c *change, built marks, inner func(*editor) error) (*Document, error) {
+func (d *Document) changeAt(path []string, c *change, built marks, updates ...update) (*Document, error) {
 	key, empty := mark{markWas, pathID(path)}, len(c.node.children()) == 0
 	if blank, ok := built[key]; ok && !empty && c.empties() {
 		// The record may not fit a file that has been edited since, so try it first.
 		trial := *c
 		trial.blank = &blank
-		next, err := d.edit(func(e *editor) error { return e.commit(&trial) })
+		next, err := d.edit(func(e *editor) { e.commit(&trial) })
 		if err == nil && next.emptyAt(path, c.kind) {
 			return next, nil
 		}
 	}
-	next, err := d.edit(func(e *editor) error {
-		if inner != nil {
-			if err := inner(e); err != nil {
-				return err
-			}
+	next, err := d.edit(func(e *editor) {
+		for _, u := range updates {
+			e.alter(c, u.member, u.to)
 		}
-		return e.commit(c)
+		e.commit(c)
 	})
 	if empty {
 		delete(built, key)
@@ -231,5 +227,5 @@ func (d *Document) addAt(path []string, c *change, built marks) (*Document, erro
 	if c.node.kind == Absent {
 		built[mark{markMade, ""}] = ""
 	}
-	return d.changeAt(path, c, built, nil)
+	return d.changeAt(path, c, built)
 }

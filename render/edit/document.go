@@ -58,7 +58,7 @@ type syntax interface {
 	// replace rewrites the value of m, a member of parent.
 	replace(e *editor, parent *node, m *member, to item)
 	// change adds and removes members.
-	change(e *editor, c *change) error
+	change(e *editor, c *change)
 }
 
 // Parse reads a document, which keeps data: do not change it afterwards. Data

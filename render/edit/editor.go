@@ -14,6 +14,7 @@ type editor struct {
 	splices []splice
 	changes []*change
 	inFlow  map[*node]*change
+	err     error // the first reason to give the pass up
 	// leadingBreaks counts the line breaks to drop from the start of the result.
 	// A line is cut with the break before it, which the first line does not have.
 	leadingBreaks int
@@ -66,15 +67,14 @@ func (c *change) collect() item {
 }
 
 // edit runs one pass and parses its result.
-func (d *Document) edit(pass func(*editor) error) (*Document, error) {
+func (d *Document) edit(pass func(*editor)) (*Document, error) {
 	e := &editor{Document: d, inFlow: map[*node]*change{}}
-	if err := pass(e); err != nil {
-		return nil, err
+	pass(e)
+	for i := 0; i < len(e.changes) && e.err == nil; i++ {
+		d.syntax.change(e, e.changes[i])
 	}
-	for _, c := range e.changes {
-		if err := d.syntax.change(e, c); err != nil {
-			return nil, err
-		}
+	if e.err != nil {
+		return nil, e.err
 	}
 	if len(e.splices) == 0 {
 		return d, nil
@@ -91,22 +91,24 @@ func (d *Document) edit(pass func(*editor) error) (*Document, error) {
 	return next, nil
 }
 
+// refuse gives the pass up if there is a hazard.
+func (e *editor) refuse(h *hazard) {
+	if h != nil && e.err == nil {
+		e.err = h.refuse(e.src)
+	}
+}
+
 // commit queues a change. Inner changes must come before outer ones, so that
 // text added at one position ends up in the right order.
-func (e *editor) commit(c *change) error {
+func (e *editor) commit(c *change) {
 	if len(c.add)+len(c.remove) == 0 {
-		return nil
+		return
 	}
-	if h := c.node.hazard; h != nil {
-		return h.refuse(e.src)
-	}
+	e.refuse(c.node.hazard)
 	for _, m := range c.remove {
-		if h := m.val.firstShared(); h != nil {
-			return h.refuse(e.src)
-		}
+		e.refuse(m.val.firstShared())
 	}
 	e.queue(c)
-	return nil
 }
 
 func (e *editor) queue(c *change) {

@@ -5,17 +5,6 @@ import (
 	"strings"
 )
 
-// flowStyle is how new members are written between brackets.
-type flowStyle struct {
-	expand   bool   // an empty pair of brackets opens over several lines
-	unit     string // one level of indentation
-	trailing bool   // the file's habit is a comma after the last member
-	space    string // after a comma within a line
-	pad      string // inside the brackets of what stays on one line
-	// write writes a member. It may use several lines only if it has its own.
-	write func(it item, indent string, ownLine bool) string
-}
-
 // looseComments lists the comments in n that are inside none of its members.
 func (d *Document) looseComments(n *node) []span {
 	var found []span
@@ -146,7 +135,7 @@ func (e *editor) insertFlow(c *change, style flowStyle) {
 		separator = ",\n" + indent
 	}
 	for _, it := range c.add {
-		e.put(c.before.start, c.before.start, style.write(it, indent, ownLine)+separator)
+		e.put(c.before.start, c.before.start, style.member(c.node, it, indent, ownLine)+separator)
 	}
 }
 
@@ -175,7 +164,7 @@ func (e *editor) appendFlow(c *change, style flowStyle, atFront bool) {
 	}
 	texts := make([]string, len(c.add))
 	for i, it := range c.add {
-		texts[i] = style.write(it, indent, ownLine)
+		texts[i] = style.member(n, it, indent, ownLine)
 	}
 	text := lead + strings.Join(texts, separator)
 	if style.trailing && (ownLine || len(n.slots) > 0) {

@@ -15,7 +15,7 @@ import (
 // segmentio does that in a fraction of the time of encoding/json (see BenchmarkHugeJSON).
 type jsonSyntax struct {
 	strict bool
-	style  *jsonStyle
+	style  flowStyle
 }
 
 func (j *jsonSyntax) parse(src []byte) (*node, error) {
@@ -28,16 +28,17 @@ func (j *jsonSyntax) parse(src []byte) (*node, error) {
 	if err := j.validate(src); err != nil {
 		return nil, err
 	}
-	if start == len(src) {
-		return &node{start: start, end: start}, nil
+	root := &node{start: start, end: start}
+	if start < len(src) {
+		*root = readJSON(src, start, func(int) int { return ends[len(ends)-1] })
 	}
-	root := new(readJSON(src, start, func(int) int { return ends[len(ends)-1] }))
 	if root.collection() {
 		if err := countJSONValues(src, root, 1); err != nil {
 			return nil, err
 		}
 		root.readJSONMembers(ends)
 	}
+	j.style = jsonHabits(src, root)
 	return root, nil
 }
 

@@ -1,41 +1,32 @@
 package edit
 
-// update makes m, a member of c.node, mean to.Value, touching as little as it can.
-func (e *editor) update(c *change, m *member, to item) error {
-	if m.val.means(to.Value) {
-		return nil
-	}
-	return e.alter(c, m, to)
-}
+import "cmp"
 
-// alter is update for a member that is known to differ.
-func (e *editor) alter(c *change, m *member, to item) error {
-	n := m.val
-	switch {
+// alter makes m, a member of c.node that differs from to.Value, mean that, touching as little as it can.
+func (e *editor) alter(c *change, m *member, to item) {
+	switch n := m.val; {
 	case c.node.hazard != nil:
-		return c.node.hazard.refuse(e.src)
-	case n.collection() && n.kind == to.Value.Kind && e.syntax.patchable(e, n, to.Value):
-		if n.kind == List {
-			return e.patchList(n, to.Value.Items)
-		}
-		return e.patchObject(n, to.Value.Fields)
+		e.refuse(c.node.hazard)
+	case n.kind == List && to.Value.Kind == List && e.syntax.patchable(e, n, to.Value):
+		e.patchList(n, to.Value.Items)
+	case n.kind == Object && to.Value.Kind == Object && e.syntax.patchable(e, n, to.Value):
+		e.patchObject(n, to.Value.Fields)
 	case n.spread != nil:
 		c.remove, c.add = append(c.remove, m), append(c.add, to)
-		return nil
+	case n.firstShared() != nil:
+		e.refuse(n.firstShared())
+	default:
+		e.syntax.replace(e, c.node, m, to)
 	}
-	if h := n.firstShared(); h != nil {
-		return h.refuse(e.src)
-	}
-	e.syntax.replace(e, c.node, m, to)
-	return nil
 }
 
-func (e *editor) patchObject(n *node, want []Field) error {
+func (e *editor) patchObject(n *node, want []Field) {
 	c := &change{node: n, kind: Object}
 	have := map[string]*member{}
 	for _, m := range n.children() {
 		if first := have[m.key]; first != nil {
-			return duplicate(e.src, m.key, first, m)
+			e.err = cmp.Or(e.err, duplicate(e.src, m.key, first, m))
+			return
 		}
 		have[m.key] = m
 	}
@@ -44,8 +35,8 @@ func (e *editor) patchObject(n *node, want []Field) error {
 		delete(have, f.Key)
 		if m == nil {
 			c.add = append(c.add, item{Field: f})
-		} else if err := e.update(c, m, item{Field: f}); err != nil {
-			return err
+		} else if !m.val.means(f.Value) {
+			e.alter(c, m, item{Field: f})
 		}
 	}
 	for _, m := range n.members {
@@ -53,11 +44,11 @@ func (e *editor) patchObject(n *node, want []Field) error {
 			c.remove = append(c.remove, m)
 		}
 	}
-	return e.commit(c)
+	e.commit(c)
 }
 
 // patchList keeps the equal items at the end and pairs the rest from the start.
-func (e *editor) patchList(n *node, want []Value) error {
+func (e *editor) patchList(n *node, want []Value) {
 	c := &change{node: n, kind: List}
 	have := n.children()
 	for n.layout != table && len(have) > 0 && len(want) > 0 && have[len(have)-1].val.means(want[len(want)-1]) {
@@ -68,10 +59,10 @@ func (e *editor) patchList(n *node, want []Value) error {
 		to := item{Field: Field{Value: v}}
 		if i >= len(have) {
 			c.add = append(c.add, to)
-		} else if err := e.update(c, have[i], to); err != nil {
-			return err
+		} else if !have[i].val.means(v) {
+			e.alter(c, have[i], to)
 		}
 	}
 	c.remove = have[min(len(have), len(want)):]
-	return e.commit(c)
+	e.commit(c)
 }

@@ -45,7 +45,7 @@ func (d *Document) restoreText(before *Document, batches []*batch) *Document {
 		}
 	}
 	for _, move := range []bool{true, false} {
-		next, err := d.edit(func(e *editor) error {
+		next, err := d.edit(func(e *editor) {
 			for _, o := range orders {
 				if move {
 					e.putBack(o, revivals[o])
@@ -53,7 +53,6 @@ func (d *Document) restoreText(before *Document, batches []*batch) *Document {
 					e.overwrite(revivals[o])
 				}
 			}
-			return nil
 		})
 		if err == nil && (next == d || verify(d, next, batches) == nil) {
 			return next

@@ -134,10 +134,7 @@ func (d *Document) dismantleAt(path []string, built marks) (*Document, error) {
 	if _, ownLine := ownIndent(d.src, m.start); !ownLine || lineEnd(d.src, m.end) != m.end {
 		return d, nil
 	}
-	return d.edit(func(e *editor) error {
-		e.cutLines(m.start, m.end, false)
-		return nil
-	})
+	return d.edit(func(e *editor) { e.cutLines(m.start, m.end, false) })
 }
 
 // removeLast removes the member at the end of trail, unless that is not safe.
@@ -146,7 +143,7 @@ func (d *Document) removeLast(path []string, trail []*member, built marks) (*Doc
 		return d, nil
 	}
 	parent := trail[len(path)-1].val
-	return d.changeAt(path[:len(path)-1], &change{node: parent, kind: Object, remove: trail[len(path):]}, built, nil)
+	return d.changeAt(path[:len(path)-1], &change{node: parent, kind: Object, remove: trail[len(path):]}, built)
 }
 
 func (d *Document) dropRequired(f Field, serves string, built marks) (*Document, error) {

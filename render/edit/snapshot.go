@@ -136,7 +136,7 @@ func (o *order) id(i int) string {
 		items, seen := map[*node]string{nil: ""}, map[string]int{}
 		for _, s := range o.node.slots {
 			if _, ok := items[s.within]; !ok {
-				items[s.within] = digest(string(compactJSON.appendInline(nil, new(s.within.value()))))
+				items[s.within] = digest(compactJSON.inline(s.within.value()))
 			}
 			name := items[s.within] + s.key
 			o.ids = append(o.ids, digest(name+"#"+strconv.Itoa(seen[name])))

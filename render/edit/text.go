@@ -142,9 +142,7 @@ func eachComment(src []byte, from, to int) iter.Seq[span] {
 	}
 }
 
-// quote writes s as a double-quoted string that JSON, TOML and YAML all read alike.
-func quote(s string) string { return string(appendQuoted(make([]byte, 0, 64), s)) }
-
+// appendQuoted writes s as a double-quoted string that JSON, TOML and YAML all read alike.
 func appendQuoted(out []byte, s string) []byte {
 	out = append(out, '"')
 	for _, r := range s {

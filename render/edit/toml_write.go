@@ -22,20 +22,17 @@ func (tomlSyntax) patchable(e *editor, n *node, want Value) bool {
 }
 
 func (tomlSyntax) replace(e *editor, _ *node, m *member, to item) {
-	e.put(m.val.start, m.val.end, tomlValue(to.Value))
+	e.put(m.val.start, m.val.end, inlineTOML.inline(to.Value))
 }
 
-func (tomlSyntax) change(e *editor, c *change) error {
+func (tomlSyntax) change(e *editor, c *change) {
 	if c.node.layout == flow {
-		style := flowStyle{unit: "  ", space: " ", pad: " ", write: func(it item, _ string, _ bool) string {
-			return string(appendTOMLPair(nil, it.prefix, &it.Field))
-		}}
+		style := inlineTOML
 		if c.node.kind == List {
 			style.expand, style.pad = c.entries, ""
-			style.write = func(it item, _ string, _ bool) string { return tomlValue(it.Value) }
 		}
 		e.changeFlow(c, style)
-		return nil
+		return
 	}
 	for _, m := range c.remove {
 		for _, run := range e.order(e.root).runs(m) {
@@ -45,7 +42,6 @@ func (tomlSyntax) change(e *editor, c *change) error {
 	if len(c.add) > 0 {
 		e.addToTable(c.node, c.add)
 	}
-	return nil
 }
 
 func (e *editor) addToTable(t *node, add []item) {
@@ -121,7 +117,7 @@ func isTableList(v Value) bool {
 // ownSection reports whether v is written under headers and not after a key.
 func ownSection(v Value, depth int) bool {
 	if depth <= 0 {
-		return len(v.Fields) > 1 && len(tomlValue(v)) > inlineWidth
+		return len(v.Fields) > 1 && len(inlineTOML.inline(v)) > inlineWidth
 	}
 	return v.Kind == Object || depth > 1 && isTableList(v)
 }
@@ -146,7 +142,8 @@ func (w tomlStyle) sections(keys []string, v Value, depth int, listItem bool) []
 }
 
 func (w tomlStyle) section(keys []string, pairs []Field, listItem bool) string {
-	header := "[" + tomlName(keys) + "]"
+	last := len(keys) - 1
+	header := "[" + string(inlineTOML.appendName(nil, keys[:last], keys[last])) + "]"
 	if listItem {
 		header = "[" + header + "]"
 	}
@@ -157,28 +154,9 @@ func (w tomlStyle) section(keys []string, pairs []Field, listItem bool) string {
 func tomlPairs(indent string, prefix []string, pairs []Field) string {
 	text := make([]byte, 0, 256)
 	for i := range pairs {
-		text = appendTOMLPair(append(append(text, '\n'), indent...), prefix, &pairs[i])
+		text = inlineTOML.appendField(append(append(text, '\n'), indent...), prefix, &pairs[i])
 	}
 	return string(text)
-}
-
-func appendTOMLPair(out []byte, prefix []string, f *Field) []byte {
-	for _, key := range prefix {
-		out = append(appendTOMLKey(out, key), '.')
-	}
-	return inlineTOML.appendField(out, f)
-}
-
-var inlineTOML = &inlineStyle{space: " ", key: appendTOMLKey, assign: " = "}
-
-func tomlValue(v Value) string { return string(inlineTOML.appendInline(nil, &v)) }
-
-func tomlName(keys []string) string {
-	var name []byte
-	for _, key := range keys {
-		name = appendTOMLKey(append(name, '.'), key)
-	}
-	return strings.TrimPrefix(string(name), ".")
 }
 
 func appendTOMLKey(out []byte, key string) []byte {

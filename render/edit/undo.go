@@ -42,7 +42,7 @@ func (d *Document) undone(ops []Op, batches []*batch) *Document {
 	}
 	old := d
 	for _, pass := range slices.Backward(ops[i].Restore.Undo.Passes) {
-		earlier, err := old.edit(func(e *editor) error { return e.reinsert(pass) })
+		earlier, err := old.edit(func(e *editor) { e.reinsert(pass) })
 		if err != nil {
 			return nil
 		}
@@ -54,12 +54,11 @@ func (d *Document) undone(ops []Op, batches []*batch) *Document {
 	return old
 }
 
-func (e *editor) reinsert(pass []removal) error {
+func (e *editor) reinsert(pass []removal) {
 	for _, r := range pass {
 		if r.From < 0 || r.To < r.From || r.To > len(e.src) {
-			return errorAt(e.src, 0, "the history does not fit the file")
+			e.err = errorAt(e.src, 0, "the history does not fit the file")
 		}
 		e.splices = append(e.splices, splice{span{r.From, r.To}, string(r.Text)})
 	}
-	return nil
 }

@@ -2,13 +2,14 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
-type yamlSyntax struct{ style *yamlStyle }
+type yamlSyntax struct{ style yamlStyle }
 
 // Aliases may stand for this much in all, counting text and nodeWeight a value.
 const (
@@ -37,12 +38,13 @@ type anchored struct {
 	weight, height int
 }
 
-func (*yamlSyntax) parse(src []byte) (*node, error) {
+func (y *yamlSyntax) parse(src []byte) (*node, error) {
 	doc, err := loadYAML(src)
 	if err != nil {
 		return nil, err
 	}
 	if len(doc.Content) == 0 {
+		y.style = yamlStyle{2, 2}
 		return &node{start: len(src), end: len(src)}, nil
 	}
 	pos := skipHashes(src, 0)
@@ -54,19 +56,19 @@ func (*yamlSyntax) parse(src []byte) (*node, error) {
 	}
 	r := &yamlReader{src: src, anchors: map[*yaml.Node]anchored{}}
 	root := r.read(doc.Content[0], pos, 0, false)
+	if r.err != nil {
+		return nil, r.err
+	}
 	if root.start == root.end {
 		root.kind = Absent
 	} else if _, ownLine := ownIndent(src, root.start); !ownLine && root.hazard == nil {
 		root.hazard = &hazard{pos: root.start, what: "a YAML document on the line of its --- marker"}
 	}
-	return root, r.err
+	y.style = yamlHabits(src, root)
+	return root, nil
 }
 
-func (r *yamlReader) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
+func (r *yamlReader) fail(err error) { r.err = cmp.Or(r.err, err) }
 
 // past returns the position after the indicator c, which must come next.
 func (r *yamlReader) past(pos int, c byte) int {

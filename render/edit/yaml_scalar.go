@@ -73,7 +73,7 @@ func yamlString(s string) string {
 		strings.Trim(s, letters+digits+"_-./@+=:") != "",
 		slices.Contains(reserved, lower),
 		lower[0] == 'e' && len(s) > 1 && strings.Trim(s[1:], digits+"+-") == "": // a bare exponent
-		return quote(s)
+		return string(appendQuoted(make([]byte, 0, 64), s))
 	}
 	return s
 }

@@ -11,10 +11,7 @@ type yamlStyle struct{ maps, lists int }
 
 func column(src []byte, pos int) int { return pos - lineStart(src, pos) }
 
-func (y *yamlSyntax) habits(d *Document) yamlStyle {
-	if y.style != nil {
-		return *y.style
-	}
+func yamlHabits(src []byte, root *node) yamlStyle {
 	steps := map[Kind]int{}
 	var look func(n *node)
 	look = func(n *node) {
@@ -23,18 +20,17 @@ func (y *yamlSyntax) habits(d *Document) yamlStyle {
 				continue
 			}
 			if _, seen := steps[m.val.kind]; !seen && n.kind == Object {
-				steps[m.val.kind] = max(0, column(d.src, m.val.slots[0].start)-column(d.src, m.start))
+				steps[m.val.kind] = max(0, column(src, m.val.slots[0].start)-column(src, m.start))
 			}
 			look(m.val)
 		}
 	}
-	look(d.root)
+	look(root)
 	maps := cmp.Or(steps[Object], 2)
-	y.style = &yamlStyle{maps: maps, lists: maps}
-	if step, seen := steps[List]; seen {
-		y.style.lists = step
+	if lists, seen := steps[List]; seen {
+		return yamlStyle{maps, lists}
 	}
-	return *y.style
+	return yamlStyle{maps, maps}
 }
 
 // patchable says yes to what has a hazard, so that the change is refused with its cause.
@@ -45,10 +41,10 @@ func (*yamlSyntax) patchable(e *editor, n *node, want Value) bool {
 func (y *yamlSyntax) replace(e *editor, parent *node, m *member, to item) {
 	old, v := m.val, to.Value
 	if parent.layout == flow {
-		e.put(old.start, old.end, yamlFlow(v))
+		e.put(old.start, old.end, inlineYAML.inline(v))
 		return
 	}
-	style, col := y.habits(e.Document), column(e.src, m.start)
+	style, col := y.style, column(e.src, m.start)
 	switch {
 	case v.size() == 0 && old.layout == flow && old.start < old.end:
 		e.put(old.start, old.end, style.lines(v, col))
@@ -60,23 +56,20 @@ func (y *yamlSyntax) replace(e *editor, parent *node, m *member, to item) {
 	}
 }
 
-func (y *yamlSyntax) change(e *editor, c *change) error {
+func (y *yamlSyntax) change(e *editor, c *change) {
 	switch n := c.node; {
 	case len(n.slots) == 0:
-		e.fillYAML(c, y.habits(e.Document))
+		e.fillYAML(c, y.style)
 	case n.layout == flow && c.entries:
-		return (&hazard{pos: n.start, what: flowStyleYAML}).refuse(e.src)
+		e.refuse(&hazard{pos: n.start, what: flowStyleYAML})
 	case n.layout == flow:
-		e.changeFlow(c, flowStyle{unit: "  ", space: " ", write: func(it item, _ string, _ bool) string {
-			return yamlFlow(it.Value)
-		}})
+		e.changeFlow(c, inlineYAML)
 	default:
 		e.cutBlock(c)
 		if len(c.add) > 0 {
-			e.addToBlock(c, y.habits(e.Document))
+			e.addToBlock(c, y.style)
 		}
 	}
-	return nil
 }
 
 // fillYAML writes the first members of what was missing, null or empty.
@@ -118,7 +111,7 @@ func (e *editor) cutBlock(c *change) {
 		remove = n.slots[1:]
 	case n.owner == nil:
 	case c.blank == nil:
-		e.put(n.owner.keyEnd, n.owner.keyEnd, " "+yamlFlow(Value{Kind: n.kind}))
+		e.put(n.owner.keyEnd, n.owner.keyEnd, " "+inlineYAML.inline(Value{Kind: n.kind}))
 	case strings.HasPrefix(*c.blank, "\n"):
 		pos := breakBefore(e.src, lineStart(e.src, first.start))
 		e.put(pos, pos, *c.blank)
@@ -176,7 +169,7 @@ func (s yamlStyle) lines(v Value, col int) string {
 		return yamlString(v.Text)
 	}
 	if v.size() == 0 {
-		return yamlFlow(v)
+		return inlineYAML.inline(v)
 	}
 	texts := make([]string, 0, v.size())
 	for _, it := range v.Items {
@@ -200,6 +193,3 @@ func (s yamlStyle) afterKey(v Value, col int) string {
 	}
 	return newLine(col) + s.lines(v, col)
 }
-
-// yamlFlow writes v as JSON does, which is also YAML's flow style.
-func yamlFlow(v Value) string { return string(spacedJSON.appendInline(nil, &v)) }
