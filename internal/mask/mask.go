@@ -118,9 +118,6 @@ func (j Judgement) Hide(least Verdict) string {
 		}
 		done = max(done, d.end)
 	}
-	if done == 0 {
-		return j.text
-	}
 	return b.String() + j.text[done:]
 }
 

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -100,7 +101,7 @@ func (op Op) check(format Format) error {
 	case !utf8.ValidString(op.Name):
 		return errNotUTF8
 	case nameOf != nil && (op.Name == "" || nameOf(op.Value) != op.Name):
-		return errWrongName
+		return errors.New("its value does not carry that name")
 	}
 	return op.Value.checkWritable(format, len(op.Container.Path)+1)
 }
@@ -152,7 +153,7 @@ type update struct {
 // changeAt carries out the updates and c on the node at path, and keeps the record
 // of how that node is written when empty.
 func (d *Document) changeAt(path []string, c *change, built marks, updates ...update) (*Document, error) {
-	key, empty := mark{markWas, pathID(path)}, len(c.node.children()) == 0
+	key, empty := markWas+pathID(path), len(c.node.children()) == 0
 	if blank, ok := built[key]; ok && !empty && c.empties() {
 		// The record may not fit a file that has been edited since, so try it first.
 		trial := *c
@@ -198,8 +199,8 @@ func (d *Document) create(c Container, entries []item, built marks) (*Document, 
 			return nil, err
 		}
 		missing := len(trail) == 1
-		if missing || built.requires(f.Key) {
-			built[mark{markNeeds, pathID([]string{f.Key, c.Path[0]})}] = ""
+		if missing || built.under(markNeeds, f.Key) {
+			built[markNeeds+pathID([]string{f.Key, c.Path[0]})] = ""
 		}
 		if missing {
 			d, err = d.addAt(nil, &change{kind: Object, add: []item{{Field: f}}}, built)
@@ -218,14 +219,14 @@ func (d *Document) addAt(path []string, c *change, built marks) (*Document, erro
 		return nil, err
 	}
 	for ; len(path) >= len(trail); path = path[:len(path)-1] {
-		built[mark{markMade, pathID(path)}] = ""
+		built[markMade+pathID(path)] = ""
 		outer := c.collect()
 		outer.Key = path[len(path)-1]
 		c = &change{kind: Object, add: []item{outer}}
 	}
 	c.node = trail[len(path)].val
 	if c.node.kind == Absent {
-		built[mark{markMade, ""}] = ""
+		built[markMade] = ""
 	}
 	return d.changeAt(path, c, built)
 }

@@ -155,27 +155,26 @@ func (e *editor) result() (text []byte, passes [][]removal) {
 	for _, s := range e.splices {
 		size += len(s.text)
 	}
-	out := bytes.NewBuffer(make([]byte, 0, size))
-	out.Write(e.data[:e.bom])
+	out := append(make([]byte, 0, size), e.data[:e.bom]...)
 	pos, removed := 0, make([]removal, len(e.splices))
 	for i, s := range e.splices {
 		start, end := max(pos, s.start), max(pos, s.end)
-		out.Write(e.src[pos:start])
-		from := out.Len() - e.bom
-		out.WriteString(s.text)
+		out = append(out, e.src[pos:start]...)
+		from := len(out) - e.bom
+		out = append(out, s.text...)
 		removed[i] = removal{From: from, To: from + len(s.text), Text: e.src[start:max(start, end)]}
 		pos = end
 	}
 	passes = append(passes, removed)
-	out.Write(e.src[pos:])
+	out = append(out, e.src[pos:]...)
 	body := e.bom
 	for range e.leadingBreaks {
-		body = breakAfter(out.Bytes(), body)
+		body = breakAfter(out, body)
 	}
 	if body > e.bom {
-		passes = append(passes, []removal{{Text: bytes.Clone(out.Bytes()[e.bom:body])}})
+		passes = append(passes, []removal{{Text: bytes.Clone(out[e.bom:body])}})
 	}
-	return slices.Delete(out.Bytes(), e.bom, body), passes
+	return slices.Delete(out, e.bom, body), passes
 }
 
 // cutLines removes whole lines, and one blank line beside them if they are spaced.
@@ -230,4 +229,69 @@ func (e *editor) pastComments(pos, indent int) int {
 		}
 		pos = lineEnd(e.src, first)
 	}
+}
+
+// alter makes m, a member of c.node that differs from to.Value, mean that, touching as little as it can.
+func (e *editor) alter(c *change, m *member, to item) {
+	switch n := m.val; {
+	case c.node.hazard != nil:
+		e.refuse(c.node.hazard)
+	case n.kind == List && to.Value.Kind == List && e.syntax.patchable(e, n, to.Value):
+		e.patchList(n, to.Value.Items)
+	case n.kind == Object && to.Value.Kind == Object && e.syntax.patchable(e, n, to.Value):
+		e.patchObject(n, to.Value.Fields)
+	case n.spread != nil:
+		c.remove, c.add = append(c.remove, m), append(c.add, to)
+	case n.firstShared() != nil:
+		e.refuse(n.firstShared())
+	default:
+		e.syntax.replace(e, c.node, m, to)
+	}
+}
+
+func (e *editor) patchObject(n *node, want []Field) {
+	c := &change{node: n, kind: Object}
+	have := map[string]*member{}
+	for _, m := range n.children() {
+		if first := have[m.key]; first != nil {
+			e.err = cmp.Or(e.err, duplicate(e.src, m.key, first, m))
+			return
+		}
+		have[m.key] = m
+	}
+	for _, f := range want {
+		m := have[f.Key]
+		delete(have, f.Key)
+		if m == nil {
+			c.add = append(c.add, item{Field: f})
+		} else if !m.val.means(f.Value) {
+			e.alter(c, m, item{Field: f})
+		}
+	}
+	for _, m := range n.members {
+		if have[m.key] != nil {
+			c.remove = append(c.remove, m)
+		}
+	}
+	e.commit(c)
+}
+
+// patchList keeps the equal items at the end and pairs the rest from the start.
+func (e *editor) patchList(n *node, want []Value) {
+	c := &change{node: n, kind: List}
+	have := n.children()
+	for n.layout != table && len(have) > 0 && len(want) > 0 && have[len(have)-1].val.means(want[len(want)-1]) {
+		c.before = have[len(have)-1]
+		have, want = have[:len(have)-1], want[:len(want)-1]
+	}
+	for i, v := range want {
+		to := item{Field: Field{Value: v}}
+		if i >= len(have) {
+			c.add = append(c.add, to)
+		} else if !have[i].val.means(v) {
+			e.alter(c, have[i], to)
+		}
+	}
+	c.remove = have[min(len(have), len(want)):]
+	e.commit(c)
 }

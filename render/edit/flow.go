@@ -2,18 +2,24 @@ package edit
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 	"strings"
 )
 
 // looseComments lists the comments in n that are inside none of its members.
 func (d *Document) looseComments(n *node) []span {
-	var found []span
-	pos := n.start
-	for _, s := range n.holder().slots {
-		found = append(found, comments(d.src, pos, s.start)...)
-		pos = s.end
+	return commentsAround(d.src, span{n.start, n.end}, slices.Chunk(n.holder().slots, 1))
+}
+
+// commentsAround lists the comments in room that are inside none of the runs of slots.
+func commentsAround(src []byte, room span, runs iter.Seq[[]*member]) (found []span) {
+	pos := room.start
+	for run := range runs {
+		found = slices.AppendSeq(found, comments(src, pos, run[0].start))
+		pos = run[len(run)-1].end
 	}
-	return append(found, comments(d.src, pos, n.end)...)
+	return slices.AppendSeq(found, comments(src, pos, room.end))
 }
 
 // flowPatchable leaves empty brackets to be rewritten whole, which looks better.
@@ -94,11 +100,11 @@ func (e *editor) endsInLineComment(found []span) bool {
 // the slots after kept are gone.
 func (e *editor) commentAfter(n *node, kept *member) bool {
 	loose := e.looseComments(n)
-	if !e.endsInLineComment(loose) || kept == nil {
-		return e.endsInLineComment(loose)
+	if !e.endsInLineComment(loose) {
+		return false
 	}
 	pos := loose[len(loose)-1].start
-	return pos > kept.start && (pos > kept.comma || n.slots[len(n.slots)-1].comma == 0)
+	return kept == nil || pos > kept.start && (pos > kept.comma || n.slots[len(n.slots)-1].comma == 0)
 }
 
 // cutFlow removes slots i to j of n, which share a line, with their commas and

@@ -34,7 +34,7 @@ func (s *flowStyle) value(it item, indent string, expand bool) string {
 	return string(s.appendValue(nil, &it.Value, it.depth, indent, expand))
 }
 
-func (s *flowStyle) inline(v Value) string { return string(s.appendInline(nil, &v)) }
+func (s *flowStyle) inline(v Value) string { return string(s.appendValue(nil, &v, 0, "", false)) }
 
 // appendName writes a key, after the dotted keys that TOML may have before it.
 func (s *flowStyle) appendName(out []byte, prefix []string, key string) []byte {
@@ -44,67 +44,46 @@ func (s *flowStyle) appendName(out []byte, prefix []string, key string) []byte {
 	return s.key(out, key)
 }
 
-// appendValue writes v. Lists of scalars, and objects of one scalar inside an
-// entry, stay on one line.
+// appendValue writes v, over several lines if it may expand. Lists of scalars,
+// and objects of one scalar inside an entry, stay on one line.
 func (s *flowStyle) appendValue(out []byte, v *Value, depth int, indent string, expand bool) []byte {
-	if !expand || v.size() == 0 || !isNested(v) && (v.Kind == List || depth <= 0 && v.size() == 1) {
-		return s.appendInline(out, v)
-	}
-	brackets, inner := "{}", indent+s.unit
-	if v.Kind == List {
-		brackets = "[]"
-	}
-	out = append(out, brackets[0])
-	for i := range v.size() {
-		out = append(append(out, '\n'), inner...)
-		if v.Kind == List {
-			out = s.appendValue(out, &v.Items[i], depth-1, inner, true)
-		} else {
-			out = append(s.key(out, v.Fields[i].Key), s.assign...)
-			out = s.appendValue(out, &v.Fields[i].Value, depth-1, inner, true)
-		}
-		if s.trailing || i+1 < v.size() {
-			out = append(out, ',')
-		}
-	}
-	return append(append(append(out, '\n'), indent...), brackets[1])
-}
-
-func (s *flowStyle) appendInline(out []byte, v *Value) []byte {
-	separate := func(i int) {
-		if i > 0 {
-			out = append(append(out, ','), s.space...)
-		}
-	}
-	switch v.Kind {
-	case String:
+	switch {
+	case v.Kind == String:
 		return appendQuoted(out, v.Text)
-	case Null:
+	case v.Kind == Null:
 		return append(out, "null"...)
-	case List:
-		out = append(out, '[')
-		for i := range v.Items {
-			separate(i)
-			out = s.appendInline(out, &v.Items[i])
-		}
-		return append(out, ']')
-	case Object:
-		if len(v.Fields) == 0 {
-			return append(out, "{}"...)
-		}
-		out = append(append(out, '{'), s.space...)
-		for i := range v.Fields {
-			separate(i)
-			out = s.appendField(out, nil, &v.Fields[i])
-		}
-		return append(append(out, s.space...), '}')
-	default:
+	case !v.collection():
 		return append(out, v.Text...)
 	}
-}
-
-func (s *flowStyle) appendField(out []byte, prefix []string, f *Field) []byte {
-	return s.appendInline(append(s.appendName(out, prefix, f.Key), s.assign...), &f.Value)
+	// lead goes before the first member, space after each comma, and tail after the last member.
+	brackets, lead, space, tail, inner := "{}", s.space, s.space, s.space, indent
+	if v.Kind == List {
+		brackets, lead, tail = "[]", "", ""
+	}
+	if v.size() == 0 {
+		return append(out, brackets...)
+	}
+	expand = expand && (isNested(v) || v.Kind == Object && (depth > 0 || v.size() > 1))
+	if expand {
+		inner += s.unit
+		lead, space, tail = "\n"+inner, "\n"+inner, "\n"+indent
+	}
+	out = append(append(out, brackets[0]), lead...)
+	for i := range v.size() {
+		if i > 0 {
+			out = append(append(out, ','), space...)
+		}
+		if v.Kind == List {
+			out = s.appendValue(out, &v.Items[i], depth-1, inner, expand)
+		} else {
+			out = append(s.key(out, v.Fields[i].Key), s.assign...)
+			out = s.appendValue(out, &v.Fields[i].Value, depth-1, inner, expand)
+		}
+	}
+	if expand && s.trailing {
+		out = append(out, ',')
+	}
+	return append(append(out, tail...), brackets[1])
 }
 
 // isNested reports whether v holds a list or an object.

@@ -183,18 +183,13 @@ func (e *editor) refill(g *gap, chain []piece) (string, bool) {
 		return "", false // the neighbour has been reindented
 	}
 	var old []byte
-	var oldComments, newComments []span
+	var oldComments []span
 	for _, p := range append(chain, piece{Before: last.After}) {
 		old = append(old, p.Before...)
-		oldComments = append(oldComments, comments(old, len(old)-len(p.Before), len(old))...)
+		oldComments = slices.AppendSeq(oldComments, comments(old, len(old)-len(p.Before), len(old)))
 		old = append(old, p.Text...)
 	}
-	pos := g.start
-	for _, run := range g.runs {
-		newComments = append(newComments, comments(e.src, pos, run[0].start)...)
-		pos = run[len(run)-1].end
-	}
-	newComments = append(newComments, comments(e.src, pos, g.end)...)
+	newComments := commentsAround(e.src, g.span, slices.Values(g.runs))
 	return string(old), containsAll(old, e.src, newComments) && containsAll(e.src[g.start:g.end], old, oldComments)
 }
 

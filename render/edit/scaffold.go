@@ -20,10 +20,8 @@ const (
 	markNeeds = "needs" // the path is a top-level key that was added, then the one it serves
 )
 
-type mark struct{ kind, path string }
-
-// marks is a parsed Scaffold, such as "made/hooks/Stop,was/hooks=null".
-type marks map[mark]string
+// marks is a parsed Scaffold, such as "made/hooks/Stop,was/hooks=null". A key is a kind and a [pathID].
+type marks map[string]string
 
 func pathID(path []string) string {
 	var id strings.Builder
@@ -42,7 +40,7 @@ func (s Scaffold) marks() marks {
 		printable := !strings.ContainsFunc(head, func(r rune) bool { return r <= ' ' || r > '~' })
 		known := kind == markWas && isBlank(blank) || (kind == markMade || kind == markNeeds) && blank == ""
 		if err == nil && printable && known {
-			built[mark{kind, head[len(kind):]}] = blank
+			built[head] = blank
 		}
 	}
 	return built
@@ -59,28 +57,26 @@ func isBlank(text string) bool {
 
 func (built marks) scaffold() Scaffold {
 	parts := make([]string, 0, len(built))
-	for m, blank := range built {
+	for head, blank := range built {
 		if blank != "" {
 			blank = "=" + url.QueryEscape(blank)
 		}
-		parts = append(parts, m.kind+m.path+blank)
+		parts = append(parts, head+blank)
 	}
 	slices.Sort(parts)
 	return Scaffold(strings.Join(parts, ","))
 }
 
-// under reports whether a mark of one of the kinds lies at or below a top-level key.
-func (built marks) under(key string, kinds ...string) bool {
-	top := pathID([]string{key}) + "/"
-	for m := range built {
-		if slices.Contains(kinds, m.kind) && strings.HasPrefix(m.path+"/", top) {
+// under reports whether a mark of that kind lies at or below a top-level key.
+func (built marks) under(kind, key string) bool {
+	top := kind + pathID([]string{key}) + "/"
+	for head := range built {
+		if strings.HasPrefix(head+"/", top) {
 			return true
 		}
 	}
 	return false
 }
-
-func (built marks) requires(key string) bool { return built.under(key, markNeeds) }
 
 // dismantle removes the scaffolding that has become empty, from the inside out.
 func (d *Document) dismantle(batches []*batch, built marks) (*Document, error) {
@@ -94,7 +90,7 @@ func (d *Document) dismantle(batches []*batch, built marks) (*Document, error) {
 		}
 	}
 	for _, b := range batches {
-		if len(b.Path) == 0 || built.under(b.Path[0], markMade, markWas) {
+		if len(b.Path) == 0 || built.under(markMade, b.Path[0]) || built.under(markWas, b.Path[0]) {
 			continue
 		}
 		for _, f := range b.Requires {
@@ -120,13 +116,14 @@ func (d *Document) dismantleAt(path []string, built marks) (*Document, error) {
 		return d, nil
 	}
 	id := pathID(path)
-	_, ours := built[mark{markMade, id}]
-	delete(built, mark{markMade, id})
-	delete(built, mark{markWas, id})
+	_, ours := built[markMade+id]
+	delete(built, markMade+id)
+	delete(built, markWas+id)
 	switch {
 	case !ours || !exists || m.val.kind == Absent || m.val.spread != nil && m.val.spread.header == nil:
 		return d, nil
-	case slices.ContainsFunc(d.tokens(m.start, m.end), func(t Token) bool { return t.Comment }), m.val.hazard != nil:
+	case slices.ContainsFunc(d.Tokens(d.bom+m.start, d.bom+m.end), func(t Token) bool { return t.Comment }),
+		m.val.hazard != nil:
 		return d, nil // someone has made it their own
 	case len(path) > 0:
 		return d.removeLast(path, trail, built)
@@ -147,14 +144,14 @@ func (d *Document) removeLast(path []string, trail []*member, built marks) (*Doc
 }
 
 func (d *Document) dropRequired(f Field, serves string, built marks) (*Document, error) {
-	key := mark{markNeeds, pathID([]string{f.Key, serves})}
+	key := markNeeds + pathID([]string{f.Key, serves})
 	if _, ours := built[key]; !ours {
 		return d, nil
 	}
 	delete(built, key)
 	path := []string{f.Key}
 	trail, err := d.follow(path)
-	if err != nil || built.requires(f.Key) || len(trail) == 1 || !trail[1].val.means(f.Value) {
+	if err != nil || built.under(markNeeds, f.Key) || len(trail) == 1 || !trail[1].val.means(f.Value) {
 		return d, err
 	}
 	return d.removeLast(path, trail, built)

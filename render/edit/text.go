@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -127,10 +126,8 @@ func skipHashes(src []byte, pos int) int {
 	return pos
 }
 
-// comments lists the comments in a range that holds no key or scalar.
-func comments(src []byte, from, to int) []span { return slices.Collect(eachComment(src, from, to)) }
-
-func eachComment(src []byte, from, to int) iter.Seq[span] {
+// comments yields the comments in a range that holds no key or scalar.
+func comments(src []byte, from, to int) iter.Seq[span] {
 	return func(yield func(span) bool) {
 		for pos := from; pos < to; pos++ {
 			end := commentEnd(src[:to], pos)

@@ -21,25 +21,19 @@ type Token struct {
 // Tokens returns, in order, every scalar value and comment that overlaps the
 // byte range from up to to. Keys are not tokens.
 func (d *Document) Tokens(from, to int) []Token {
-	found := d.tokens(from-d.bom, to-d.bom)
-	for i := range found {
-		found[i].Start += d.bom
-		found[i].End += d.bom
-	}
-	return found
-}
-
-func (d *Document) tokens(from, to int) []Token {
-	w := &tokenWalk{src: d.src, span: span{from, to}, bookmarks: &d.bookmarks}
+	w := &tokenWalk{Document: d, span: span{from - d.bom, to - d.bom}}
 	w.around(0, d.root, len(d.src), make([]string, 0, 8))
 	return w.found
 }
 
 type tokenWalk struct {
+	*Document
 	span
-	src       []byte
-	found     []Token
-	bookmarks *bookmarks
+	found []Token
+}
+
+func (w *tokenWalk) add(from, to int, path []string, comment bool, v Value) {
+	w.found = append(w.found, Token{w.bom + from, w.bom + to, slices.Clone(path), comment, v})
 }
 
 // bookmarks is where the last walk ended. A diff asks for one line after another,
@@ -63,16 +57,16 @@ func (w *tokenWalk) comments(from, to int, path []string) {
 	if !w.overlaps(from, to) {
 		return
 	}
-	start, marks := from, w.bookmarks
+	start, marks := from, &w.bookmarks
 	if marks.gap == from && marks.comment <= w.start {
 		start = marks.comment
 	}
-	for c := range eachComment(w.src, start, to) {
+	for c := range comments(w.src, start, to) {
 		if c.start >= w.end {
 			break
 		}
 		if w.overlaps(c.start, c.end) {
-			w.found = append(w.found, Token{c.start, c.end, slices.Clone(path), true, Str(string(w.src[c.start:c.end]))})
+			w.add(c.start, c.end, path, true, Str(string(w.src[c.start:c.end])))
 		}
 		marks.gap, marks.comment = from, c.start
 	}
@@ -86,7 +80,7 @@ func (w *tokenWalk) around(from int, n *node, to int, path []string) {
 	case n.collection():
 		w.inside(n, path)
 	default:
-		w.found = append(w.found, Token{n.start, n.end, slices.Clone(path), false, n.value()})
+		w.add(n.start, n.end, path, false, n.value())
 	}
 	w.comments(n.end, to, path)
 }

@@ -249,7 +249,6 @@ func (r *tomlReader) scalar(expr *unstable.Node, pos int) (*node, error) {
 		return n, nil
 	case unstable.Integer, unstable.Float:
 		n.readNumber()
-	default:
 	}
 	// The parser checks only the shape of these, not their range.
 	var decoded struct{ V any }

@@ -154,7 +154,9 @@ func (w tomlStyle) section(keys []string, pairs []Field, listItem bool) string {
 func tomlPairs(indent string, prefix []string, pairs []Field) string {
 	text := make([]byte, 0, 256)
 	for i := range pairs {
-		text = inlineTOML.appendField(append(append(text, '\n'), indent...), prefix, &pairs[i])
+		text = append(append(text, '\n'), indent...)
+		text = append(inlineTOML.appendName(text, prefix, pairs[i].Key), inlineTOML.assign...)
+		text = inlineTOML.appendValue(text, &pairs[i].Value, 0, "", false)
 	}
 	return string(text)
 }
