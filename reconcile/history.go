@@ -170,16 +170,15 @@ func (e *Engine) Recall(files, tags []string) *schema.Manifest {
 // nameOf returns the name or id that a run's manifest has now. It may have been
 // renamed since, and its old name taken by another.
 func (p *planner) nameOf(run *Run) string {
-	if p.ws.scope == schema.Project {
+	_, taken := p.ws.ledger.Owners[run.Owner]
+	switch {
+	case p.ws.scope == schema.Project:
 		return p.ws.ledger.Owners[p.id].Name
-	}
-	if p.ours[run.Owner] {
+	case p.ours[run.Owner]:
 		return run.Owner
-	}
-	if len(p.former) > 0 {
+	case len(p.former) > 0:
 		return p.former[0]
-	}
-	if _, taken := p.ws.ledger.Owners[run.Owner]; taken {
+	case taken:
 		return ""
 	}
 	return run.Owner

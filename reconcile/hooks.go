@@ -17,31 +17,34 @@ func (w *workspace) locateHooks(m *schema.Manifest, h *hosts.Host, o *output) er
 	if h.Hooks == nil || !slices.ContainsFunc(m.Connectors, hasHooks) {
 		return nil
 	}
-	name, portable := o.name, o.target.Portable
-	if files := h.Hooks.In(w.scope); files.Paths != nil {
-		path, ok := w.machine.File(files, w.root)
+	name, ok := w.hookFile(h, o)
+	portable := o.target.Portable
+	if h.Hooks.In(w.scope).Paths != nil {
 		// With its servers in an unusual place, the host may not read the usual one.
 		if _, moved := m.Paths[h.ID]; moved || !ok {
 			return nil
 		}
-		t, err := w.reach(path)
+		t, err := w.reach(w.path(name))
 		if err != nil {
 			return err
 		}
-		name, err = w.name(path)
-		if err != nil {
-			return err
-		}
-		portable = w.scope == schema.Project || w.linked(path, t.Real) && inWorkTree(t.Real)
-	}
-	if o.target.HookFiles == nil {
-		o.target.HookFiles = map[string]render.HookFile{}
+		portable = w.scope == schema.Project || w.linked(t.Path, t.Real) && inWorkTree(t.Real)
 	}
 	if overlay := w.overlay(name, h); overlay != nil && w.linked(overlay.Path, overlay.Real) {
 		portable = portable || inWorkTree(overlay.Real)
 	}
 	o.hookFiles[h.ID], o.target.HookFiles[h.ID] = name, render.HookFile{Portable: portable}
 	return nil
+}
+
+// hookFile names the file in which a host that reads an output has its hooks, if it has one.
+func (w *workspace) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
+	files := h.Hooks.In(w.scope)
+	if files.Paths == nil {
+		return o.name, true
+	}
+	path, ok := w.machine.File(files, w.root)
+	return w.name(path), ok
 }
 
 // overlay returns the file whose lists replace those of the named one, or nil.
@@ -82,11 +85,7 @@ func (p *planner) hookList(name string, list *render.Section, h *hosts.Host) (*s
 	if err != nil || overlay == nil {
 		return under, err
 	}
-	name, err = p.ws.name(overlay.Path)
-	if err != nil {
-		return nil, err
-	}
-	over, err := p.ws.section(name, render.InOverlay(list.ID), h.ID)
+	over, err := p.ws.section(p.ws.name(overlay.Path), render.InOverlay(list.ID), h.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package reconcile
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/internal/paths"
@@ -19,7 +21,7 @@ func (p *planner) ledgerName(file string) string {
 	if p.ws.scope == schema.User {
 		return file
 	}
-	if name, err := p.ws.name(file); err == nil && filepath.IsLocal(name) {
+	if name := p.ws.name(file); filepath.IsLocal(name) {
 		return name
 	}
 	return outside + filepath.Base(file)
@@ -38,7 +40,7 @@ func (p *planner) inputToRecord() ledger.Owner {
 	for _, tag := range p.input.Tags {
 		record.Tags = append(record.Tags, schema.TagKey(tag))
 	}
-	record.Tags = slices.Compact(slices.Sorted(slices.Values(record.Tags)))
+	record.Tags = ledger.SortedSet(record.Tags)
 	return record
 }
 
@@ -62,7 +64,7 @@ func (p *planner) hasFile(name string) bool {
 	if base, isOutside := strings.CutPrefix(name, outside); isOutside {
 		return slices.ContainsFunc(p.manifest.Files, func(file string) bool { return filepath.Base(file) == base })
 	}
-	return overlap([]string{p.ws.path(name)}, p.manifest.Files)
+	return isAmong(p.ws.path(name), p.manifest.Files)
 }
 
 // lacking returns what an earlier input had and this run leaves out. A file that
@@ -75,17 +77,11 @@ func (p *planner) lacking(last ledger.Owner) (lacks ledger.Owner) {
 			files = append(files, p.ws.path(name))
 		}
 	}
-	var declared map[string]string
+	declared := sync.OnceValue(func() map[string]string { return schema.DeclaredTags(files) })
 	for _, tag := range last.Tags {
 		key := schema.TagKey(tag)
-		if hasTag(p.input.Tags, key) {
-			continue
-		}
-		if declared == nil {
-			declared = schema.DeclaredTags(files)
-		}
-		setsIt := func(now string) bool { return declared[schema.TagKey(now)] == declared[key] }
-		if declared[key] != "" && !slices.ContainsFunc(p.input.Tags, setsIt) {
+		setsIt := func(now string) bool { return declared()[schema.TagKey(now)] == declared()[key] }
+		if !hasTag(p.input.Tags, key) && declared()[key] != "" && !slices.ContainsFunc(p.input.Tags, setsIt) {
 			lacks.Tags = append(lacks.Tags, tag)
 		}
 	}
@@ -128,12 +124,8 @@ func (p *planner) relocate(last ledger.Owner) ledger.Owner {
 // leaves out stays on record, until a run says that it is meant.
 func (p *planner) recordInput() {
 	p.plan.Renames = p.former
-	for id, replaced := range p.replaced {
-		if replaced {
-			p.plan.Replaces = append(p.plan.Replaces, id)
-		}
-	}
-	slices.Sort(p.plan.Replaces)
+	stays := func(id string) bool { return !p.replaced[id] }
+	p.plan.Replaces = slices.DeleteFunc(slices.Sorted(maps.Keys(p.replaced)), stays)
 
 	record := p.inputToRecord()
 	if !p.SameManifest && !p.NewManifest {

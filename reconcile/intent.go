@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,28 +23,20 @@ func (p *planner) checkIntent() error {
 	if p.SameManifest || p.NewManifest {
 		return nil
 	}
+	var doubts []error
 	for _, id := range p.former {
-		if err := p.checkFormer(id); err != nil {
-			return err
-		}
+		doubts = append(doubts, p.checkFormer(id))
 	}
 	if last, known := p.lastInput(); known {
-		if err := p.checkOwn(last); err != nil {
-			return err
+		doubts = append(doubts, p.checkOwn(last))
+	}
+	doubts = append(doubts, p.checkOldLock())
+	if p.plan.Goal == GoalApply { // what the others remove does not depend on files and tags
+		for _, last := range p.earlierInputs() {
+			doubts = append(doubts, p.checkComplete(last))
 		}
 	}
-	if err := p.checkOldLock(); err != nil {
-		return err
-	}
-	if p.plan.Goal != GoalApply {
-		return nil // what the others remove does not depend on files and tags
-	}
-	for _, last := range p.earlierInputs() {
-		if err := p.checkComplete(last); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(doubts...)
 }
 
 // checkOldLock stands in for the record that a lock file of version 1 lacks.
@@ -160,7 +153,7 @@ func (p *planner) takesAway() bool {
 // just as they are. To destroy it can then mean no others.
 func (p *planner) onlyDrops() bool {
 	plan, err := p.engine.Plan(p.manifest, Options{SameManifest: true})
-	return err == nil && plan.Unchanged > 0 && plan.countAny(Create, Update)+plan.countAny(Adopt, Conflict) == 0
+	return err == nil && plan.Unchanged > 0 && plan.countAny(Create, Update, Adopt, Conflict) == 0
 }
 
 // effects words what going on would do, as the end of a sentence.
@@ -174,7 +167,7 @@ func (p *planner) effects() string {
 				ids = append(ids, c.Connector)
 			}
 		}
-		ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+		ids = ledger.SortedSet(ids)
 		if len(ids) > shown {
 			ids = append(ids[:shown], "...")
 		}

@@ -97,10 +97,8 @@ func (w *workspace) historyDir() string {
 
 func (w *workspace) journalPath() string { return filepath.Join(w.historyDir(), "journal.json") }
 
-func (w *workspace) journal() *safefile.File { return safefile.Own(w.journalPath()) }
-
 func (w *workspace) writeJournal(run *Run) error {
-	journal := w.journal()
+	journal := safefile.Own(w.journalPath())
 	made, err := w.disk.MakeFolders(journal)
 	if err != nil {
 		return err

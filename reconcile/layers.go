@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -97,27 +96,24 @@ func (v *verdict) effectOfNested(folder string) hosts.Effect {
 // folders lists where the host looks for a project's files: from the working
 // folder up to the root of its repository, or else of the project.
 func (v *verdict) folders() []string {
-	start := cmp.Or(v.Dir, v.ws.root)
-	if v.ws.root != "" && (!isWithin(start, v.ws.root) || v.host.IgnoresParents || !v.host.StartsServersInPlace()) {
-		start = v.ws.root
+	root, start := v.ws.root, cmp.Or(v.Dir, v.ws.root)
+	onlyOne := v.host.IgnoresParents || root != "" && !v.host.StartsServersInPlace()
+	if root != "" && (onlyOne || !isWithin(start, root)) {
+		start = root
 	}
 	if start == "" {
 		return nil
 	}
-	if v.host.IgnoresParents || v.ws.root != "" && !v.host.StartsServersInPlace() {
-		return []string{start}
+	top := cmp.Or(root, start)
+	if !onlyOne {
+		top = cmp.Or(workTreeOf(top), top)
 	}
-	var folders []string
-	top := cmp.Or(v.ws.root, start)
-	for dir := start; ; dir = filepath.Dir(dir) {
+	folders := []string{start}
+	for dir := start; len(dir) > len(top); {
+		dir = filepath.Dir(dir)
 		folders = append(folders, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil && len(dir) <= len(cmp.Or(v.ws.root, dir)) {
-			return folders
-		}
-		if dir == filepath.Dir(dir) {
-			return slices.DeleteFunc(folders, func(folder string) bool { return len(folder) < len(top) })
-		}
 	}
+	return folders
 }
 
 func isWithin(path, folder string) bool {

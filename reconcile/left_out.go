@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"reflect"
 	"slices"
 
+	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/settings"
 	"github.com/mcpform/mcpform/render/edit"
 )
@@ -25,7 +27,7 @@ func (v *verdict) checkLeftOut(in *output) {
 			continue
 		}
 		i := v.indexOfChange(in, id)
-		if i >= 0 && v.plan.Changes[i].Action == Delete || !v.startsThoughOff(live.Entry) {
+		if i >= 0 && v.plan.Changes[i].Action == Delete || !v.startsThoughOff(live.Entry, in.name) {
 			continue
 		}
 		c, _, others := v.begin(in.section, id, id, live.Fingerprint)
@@ -47,9 +49,9 @@ func (v *verdict) checkLeftOut(in *output) {
 	}
 }
 
-// startsThoughOff reports whether an entry has the name of a connector that is off,
+// startsThoughOff reports whether a file's entry has the name of a connector that is off,
 // and neither a key in it nor the host's settings keep it from starting.
-func (v *verdict) startsThoughOff(entry edit.Entry) bool {
+func (v *verdict) startsThoughOff(entry edit.Entry, file string) bool {
 	c := v.connectors()[entry.Name]
 	if c == nil {
 		return false
@@ -58,18 +60,24 @@ func (v *verdict) startsThoughOff(entry edit.Entry) bool {
 		return false
 	}
 	server := v.read(entry.Value).Server
-	if !server.Enabled {
+	if !server.Enabled || v.switches.IsShut(v.host, v.ws.scope, entry.Name) {
 		return false
 	}
-	if v.switches == nil {
-		v.switches = settings.NewReader(v.engine.Machine, v.manifest.Dir) // as import reads them
-		v.offLists = v.switches.OffLists(v.host, v.ws.scope)
-	}
-	if v.switches.IsShut(v.host, v.ws.scope, entry.Name) {
-		return false
-	}
-	return !slices.ContainsFunc(v.offLists, func(list settings.OffList) bool {
+	return !slices.ContainsFunc(v.offLists(), func(list settings.OffList) bool {
 		_, someLeft := list.Read(entry, server).Narrow(server.Tools)
-		return !someLeft
+		// In a shared file, a key that is not the host's own was meant for another host.
+		return !someLeft && (v.isOwnList(list) || !v.isShared(file))
+	})
+}
+
+func (v *verdict) isOwnList(list settings.OffList) bool {
+	isIt := func(own hosts.OffList) bool { return reflect.DeepEqual(own, list.OffList) }
+	return list.Path != "" || slices.ContainsFunc(v.host.Off, isIt)
+}
+
+// isShared reports whether another host keeps a project's servers in that file.
+func (v *verdict) isShared(file string) bool {
+	return slices.ContainsFunc(hosts.All(), func(h *hosts.Host) bool {
+		return h != v.host && slices.ContainsFunc(h.Project.Paths, func(p hosts.Path) bool { return p.Template == file })
 	})
 }

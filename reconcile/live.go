@@ -77,10 +77,7 @@ func peek(path string, format edit.Format) *edit.Document {
 	if err := f.Read(); err != nil || !f.Exists() {
 		return nil
 	}
-	doc, err := edit.Parse(format, f.Data)
-	if err != nil {
-		return nil
-	}
+	doc, _ := edit.Parse(format, f.Data)
 	return doc
 }
 

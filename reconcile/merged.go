@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/internal/ledger"
 	"github.com/mcpform/mcpform/render"
 	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
@@ -15,11 +16,11 @@ import (
 const renameOrRemove = "give the connector another id, or remove or rename that entry"
 
 // checkMerge works out the one entry that the host makes of ours and a layer's.
-func (v *verdict) checkMerge(l *layer, c *schema.Connector, item render.Item, theirs edit.Value) {
-	live, _ := v.own.entry(item.Name) // the plan has read it before
-	ours := v.own.Merge(live.Value, item.Value)
+func (v *verdict) checkMerge(l *layer, c *schema.Connector, theirs edit.Value) {
+	live, _ := v.own.entry(c.ID) // the plan has read it before
+	ours := v.own.Merge(live.Value, v.items()[c.ID])
 	if l.override {
-		v.checkMergedOverride(l, c, item, ours, theirs)
+		v.checkMergedOverride(l, c, ours, theirs)
 		return
 	}
 	outcomes := []edit.Value{v.merge(theirs, ours)}
@@ -28,8 +29,7 @@ func (v *verdict) checkMerge(l *layer, c *schema.Connector, item render.Item, th
 	}
 	for _, merged := range outcomes {
 		if keys := v.keysGained(merged, ours, theirs); len(keys) > 0 {
-			problem := v.describeMerge(l, "which changes its "+strings.Join(keys, ", "))
-			v.refuse(v.own, item.Name, c.ID, problem, renameOrRemove)
+			v.refuse(v.own, c.ID, v.describeMerge(l, "which changes its "+strings.Join(keys, ", ")), renameOrRemove)
 			return
 		}
 	}
@@ -47,7 +47,7 @@ func (v *verdict) winsOver(l *layer) bool {
 
 // checkMergedOverride leaves a narrower place its say, unless the host would then
 // fail or hand our credentials to another server.
-func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render.Item, ours, theirs edit.Value) {
+func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, ours, theirs edit.Value) {
 	merged := v.merge(ours, theirs)
 	var harm string
 	result, leaked := v.started(merged), v.leaked(c, merged, ours, theirs)
@@ -59,12 +59,12 @@ func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render
 	}
 	switch {
 	case harm != "" && v.isLoaded(l):
-		v.refuse(v.own, item.Name, c.ID, v.describeMerge(l, harm), renameOrRemove)
+		v.refuse(v.own, c.ID, v.describeMerge(l, harm), renameOrRemove)
 	case harm != "":
 		problem := "once you trust that folder, " + v.describeMerge(l, harm)
 		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
 	case !l.distant && len(v.keysGained(merged, ours, theirs)) > 0:
-		v.checkReplacement(l, c, item.Name, merged)
+		v.checkReplacement(l, c, merged)
 	}
 }
 
@@ -72,13 +72,10 @@ func (v *verdict) checkMergedOverride(l *layer, c *schema.Connector, item render
 func (v *verdict) merge(under, over edit.Value) edit.Value {
 	merged := mergeValues(under, over, v.host.JoinsLists)
 	d := &v.host.Dialect
-	if d.TypeKey == "" {
-		return merged
-	}
 	// A host that goes by an entry's type passes over the keys of the other kind.
 	typ := merged.Get(d.TypeKey.Path()...).Text
 	i := slices.IndexFunc(d.Forms, func(f hosts.Form) bool { return f.Type == typ })
-	if i < 0 || typ == "" {
+	if d.TypeKey == "" || typ == "" || i < 0 {
 		return merged
 	}
 	unused := []hosts.Key{d.Args, d.Env, d.Cwd}
@@ -175,8 +172,7 @@ func variablesOf(s schema.Server) []string {
 	if s.Auth.BearerEnvVar != "" {
 		names = append(names, s.Auth.BearerEnvVar)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return ledger.SortedSet(names)
 }
 
 // sameDestination reports whether two servers are one command line, or at one origin.

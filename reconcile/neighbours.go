@@ -22,9 +22,7 @@ func (v *verdict) checkNeighbours() {
 	for _, l := range v.layers() {
 		if theirs := v.outputAt(&l); theirs != nil {
 			v.checkOtherHost(&l, theirs)
-			continue
-		}
-		if v.covered {
+		} else if v.covered {
 			v.checkLayer(&l)
 		}
 	}
@@ -66,8 +64,7 @@ func (v *verdict) checkOtherHost(l *layer, theirs *output) {
 			continue
 		}
 		if lost := restrictionsLost(want, other); len(lost) > 0 {
-			v.refuse(theirs, item.Name, c.ID,
-				v.host.ID+" starts this entry too, without its "+strings.Join(lost, " and "),
+			v.refuse(theirs, c.ID, v.host.ID+" starts this entry too, without its "+strings.Join(lost, " and "),
 				fmt.Sprintf("give %[1]s the same under platforms, or leave %[1]s out of the connector's hosts", owner.ID))
 		}
 	}
@@ -99,23 +96,21 @@ func serverOf(c *schema.Connector, readers []*hosts.Host) (*hosts.Host, schema.S
 
 // checkLayer looks at a file that the manifest does not write.
 func (v *verdict) checkLayer(l *layer) {
-	name, err := v.ws.name(l.path)
-	isProjects := err == nil && v.ws.root != "" && l.folder == v.ws.root && l.Path.InProject()
+	isProjects := v.ws.root != "" && l.folder == v.ws.root && l.Path.InProject()
 	// Such a file matters only for a connector that has no entry of ours.
 	if !isProjects && l.Effect == hosts.Yields && !v.leavesAnyOut() {
 		return
 	}
 	entries := v.entries(l)
 	if isProjects {
-		v.listUnmanaged(name, entries)
+		v.listUnmanaged(v.ws.name(l.path), entries)
 	}
 	for _, entry := range entries {
-		if item, ok := v.itemNamed(entry.Name); ok {
-			v.checkRival(l, item, entry.Value)
-			continue
-		}
-		if !l.distant && v.startsThoughOff(entry) {
-			v.checkReplacement(l, v.connectors()[entry.Name], entry.Name, entry.Value)
+		c := v.connectors()[entry.Name]
+		if v.hasEntry(entry.Name) {
+			v.checkRival(l, c, entry.Value)
+		} else if !l.distant && v.startsThoughOff(entry, l.Path.Template) {
+			v.checkReplacement(l, c, entry.Value)
 		}
 	}
 }
@@ -130,26 +125,25 @@ func (v *verdict) listUnmanaged(file string, entries []edit.Entry) {
 }
 
 // checkRival judges a layer's entry that has the name of one of ours.
-func (v *verdict) checkRival(l *layer, item render.Item, theirs edit.Value) {
-	c := v.connectors()[item.Connector]
+func (v *verdict) checkRival(l *layer, c *schema.Connector, theirs edit.Value) {
 	_, meant := c.On(v.host.ID)
 	switch {
 	case !meant, l.Effect == hosts.Yields:
 	case l.Effect.IsMerge():
-		v.checkMerge(l, c, item, theirs)
-	case v.own.Fingerprint(theirs) != v.own.Fingerprint(item.Value):
-		v.checkReplacement(l, c, item.Name, theirs)
+		v.checkMerge(l, c, theirs)
+	case v.own.Fingerprint(theirs) != v.own.Fingerprint(v.items()[c.ID]):
+		v.checkReplacement(l, c, theirs)
 	}
 }
 
 // checkReplacement judges an entry that the host starts in the place of a connector's.
-func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, entry edit.Value) {
+func (v *verdict) checkReplacement(l *layer, c *schema.Connector, entry edit.Value) {
 	want, _ := c.On(v.host.ID)
-	got := v.read(entry).Server
+	ours, got := v.items()[c.ID], v.read(entry).Server
 	// An entry that mcpform cannot read may start all the same.
 	got.Enabled = got.Enabled || got.Transport == ""
 	lost := restrictionsLost(want, got)
-	if want.Enabled && got.Enabled && v.dropsGuard(name, entry) {
+	if want.Enabled && got.Enabled && v.dropsGuard(ours, entry) {
 		lost = append(lost, "guards")
 	}
 	problem := fmt.Sprintf("an entry of the same name in %s %s this one", l.path, cmp.Or(l.Effect, hosts.Shadows))
@@ -160,9 +154,9 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 	case len(lost) > 0 && (l.override || l.outer):
 		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
 	case len(lost) > 0:
-		v.refuse(v.own, name, c.ID, problem, renameOrRemove)
+		v.refuse(v.own, c.ID, problem, renameOrRemove)
 	case !want.Enabled, l.Effect == hosts.Beside:
-	case l.override, v.isSameServer(name, got):
+	case l.override, isSameServer(v.read(ours).Server, got):
 		v.note(c.ID, FieldShadowed, render.Info, problem, "")
 	default:
 		v.note(c.ID, FieldShadowed, render.Downgraded, problem, renameOrRemove)
@@ -170,10 +164,9 @@ func (v *verdict) checkReplacement(l *layer, c *schema.Connector, name string, e
 }
 
 // dropsGuard reports whether another entry lacks a guard that the launcher enforces in ours.
-func (v *verdict) dropsGuard(name string, other edit.Value) bool {
-	item, _ := v.itemNamed(name)
+func (v *verdict) dropsGuard(entry, other edit.Value) bool {
 	kept := v.guardsOf(other)
-	return slices.ContainsFunc(v.guardsOf(item.Value), func(ours cmdline.Guard) bool {
+	return slices.ContainsFunc(v.guardsOf(entry), func(ours cmdline.Guard) bool {
 		return !slices.ContainsFunc(kept, func(g cmdline.Guard) bool {
 			return g.Action == ours.Action && g.Matcher == ours.Matcher &&
 				slices.EqualFunc(g.Command, ours.Command, slices.Equal)
@@ -194,10 +187,8 @@ func (v *verdict) guardsOf(entry edit.Value) []cmdline.Guard {
 	return spec.Guards
 }
 
-// isSameServer reports whether our entry starts that server, with or without the launcher.
-func (v *verdict) isSameServer(name string, other schema.Server) bool {
-	item, _ := v.itemNamed(name)
-	ours := v.read(item.Value).Server
+// isSameServer reports whether another server is ours, with or without the launcher.
+func isSameServer(ours, other schema.Server) bool {
 	sameSet := func(a, b []ref.Pair) bool {
 		byName := func(x, y ref.Pair) int { return cmp.Compare(x.Name, y.Name) }
 		return reflect.DeepEqual(slices.SortedFunc(slices.Values(a), byName), slices.SortedFunc(slices.Values(b), byName))
@@ -231,11 +222,9 @@ func hidesAsMuch(got, want schema.Tools) bool {
 		gained := func(tool string) bool { return cmdline.Filter(got).Allows(tool) && !cmdline.Filter(want).Allows(tool) }
 		return !slices.ContainsFunc(got.Include, gained)
 	}
-	stillHidden := func(pattern string) bool {
-		return slices.Contains(got.Exclude, pattern) || !isGlob(pattern) && !cmdline.Filter(got).Allows(pattern)
-	}
 	for _, pattern := range want.Exclude {
-		if !stillHidden(pattern) {
+		stillHidden := slices.Contains(got.Exclude, pattern) || !isGlob(pattern) && !cmdline.Filter(got).Allows(pattern)
+		if !stillHidden {
 			return false
 		}
 	}

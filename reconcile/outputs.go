@@ -24,15 +24,6 @@ type output struct {
 	hookFiles map[string]string
 }
 
-// audience is the hosts that read their servers from one key of one file.
-type audience struct {
-	// name is the file as the ledger spells it.
-	name     string
-	file     *file
-	hosts    []*hosts.Host
-	portable bool
-}
-
 // listed returns the hosts that a manifest is for. Where it leaves them to
 // detection, a host that the run names counts as detected.
 func (e *Engine) listed(m *schema.Manifest, named []string) []*hosts.Host {
@@ -48,7 +39,7 @@ func (e *Engine) listed(m *schema.Manifest, named []string) []*hosts.Host {
 // outputs returns the sections that hosts read their servers from, not yet rendered.
 // A host that gets no file is in skipped, with the reason.
 func (w *workspace) outputs(m *schema.Manifest, listed []*hosts.Host) ([]*output, map[*hosts.Host]string, error) {
-	var audiences []*audience
+	var all []*output
 	skipped := map[*hosts.Host]string{}
 	for _, h := range listed {
 		path, reason := w.locate(m, h)
@@ -56,74 +47,54 @@ func (w *workspace) outputs(m *schema.Manifest, listed []*hosts.Host) ([]*output
 			skipped[h] = reason
 			continue
 		}
-		own, err := w.audienceAt(m, h, path)
+		f, err := w.file(w.name(path))
 		if err != nil {
 			return nil, nil, err
 		}
-		i := slices.IndexFunc(audiences, func(a *audience) bool {
-			return a.file == own.file && slices.Equal(a.hosts[0].Dialect.Root, h.Dialect.Root)
+		_, hasPath := m.Paths[h.ID]
+		if hasPath && w.isOwn(m, f) {
+			return nil, nil, fmt.Errorf("paths gives %s the file %s, which is mcpform's own; name the host's file",
+				h.ID, path)
+		}
+		// Hosts that read one key of one file share an output.
+		i := slices.IndexFunc(all, func(o *output) bool {
+			return o.file == f && slices.Equal(o.target.Hosts[0].Dialect.Root, h.Dialect.Root)
 		})
 		if i < 0 {
-			audiences = append(audiences, own)
-			continue
+			i, all = len(all), append(all, &output{section: &section{file: f, name: w.name(path)}})
 		}
-		audiences[i].hosts = append(audiences[i].hosts, h)
-		audiences[i].portable = audiences[i].portable || own.portable
+		t := &all[i].target
+		t.Hosts = append(t.Hosts, h)
+		t.Portable = t.Portable || w.scope == schema.Project || (hasPath || w.linked(path, f.Real)) && inWorkTree(f.Real)
 	}
-	var all []*output
-	for _, a := range audiences {
-		o, err := w.outputFor(m, a)
-		if err != nil {
+	for _, o := range all {
+		if err := w.fillIn(m, o); err != nil {
 			return nil, nil, err
 		}
-		all = append(all, o)
 	}
 	return all, skipped, nil
 }
 
-// audienceAt returns one host as the only reader of its file.
-func (w *workspace) audienceAt(m *schema.Manifest, h *hosts.Host, path string) (*audience, error) {
-	name, err := w.name(path)
-	if err != nil {
-		return nil, err
-	}
-	f, err := w.file(name)
-	if err != nil {
-		return nil, err
-	}
-	_, hasPath := m.Paths[h.ID]
-	if hasPath && w.isOwn(m, f) {
-		return nil, fmt.Errorf("paths gives %s the file %s, which is mcpform's own; name the host's file", h.ID, path)
-	}
-	portable := w.scope == schema.Project || (hasPath || w.linked(path, f.Real)) && inWorkTree(f.Real)
-	return &audience{name: name, file: f, hosts: []*hosts.Host{h}, portable: portable}, nil
-}
-
-func (w *workspace) outputFor(m *schema.Manifest, a *audience) (*output, error) {
+// fillIn completes an output of which only the file and the hosts are known.
+func (w *workspace) fillIn(m *schema.Manifest, o *output) (err error) {
+	o.target.Machine, o.target.Launcher = w.machine, w.launcher
+	o.hookFiles, o.target.HookFiles = map[string]string{}, map[string]render.HookFile{}
 	var ids []string
-	for _, h := range a.hosts {
+	for _, h := range o.target.Hosts {
 		ids = append(ids, h.ID)
-	}
-	s, err := w.section(a.name, render.Servers, strings.Join(ids, ","))
-	if err != nil {
-		return nil, err
-	}
-	o := &output{section: s, hookFiles: map[string]string{}, target: render.Target{
-		Hosts: a.hosts, Machine: w.machine, Launcher: w.launcher, Portable: a.portable,
-	}}
-	for _, h := range a.hosts {
 		if err := w.locateHooks(m, h, o); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return o, nil
+	o.section, err = w.section(o.name, render.Servers, strings.Join(ids, ","))
+	return err
 }
 
 // isOwn reports whether a file is a ledger or a part of the manifest.
 func (w *workspace) isOwn(m *schema.Manifest, f *file) bool {
 	state, _ := paths.Resolve(filepath.Join(w.dataDir, ledger.StateName)) // reading it reports any fault
 	return f.Real == state || strings.EqualFold(filepath.Base(f.Real), ledger.LockName) ||
-		overlap([]string{f.Real}, m.Files)
+		isAmong(f.Real, m.Files)
 }
 
 // locate returns a host's file, or the reason that it gets none.

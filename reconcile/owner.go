@@ -33,27 +33,24 @@ type identity struct {
 	replaced map[string]bool
 }
 
-func (w *workspace) identify(m *schema.Manifest, opts Options) (*identity, error) {
-	me := &identity{input: ledger.Owner{Files: m.Files, Tags: m.Tags}, gone: map[string]bool{}, replaced: map[string]bool{}}
+// identify works out who the manifest is, and what the other owners are to it.
+func (p *planner) identify() error {
+	m := p.manifest
+	p.input, p.gone, p.replaced = ledger.Owner{Files: m.Files, Tags: m.Tags}, map[string]bool{}, map[string]bool{}
 	if m.Scope == schema.User {
-		id, err := userID(m)
-		if err != nil {
-			return nil, err
-		}
-		me.id = id
-		if err := w.findFormer(me, m, opts); err != nil {
-			return nil, err
+		if err := p.findFormer(m); err != nil {
+			return err
 		}
 	}
-	if opts.NewManifest {
-		me.startAnew()
+	if p.NewManifest {
+		p.startAnew()
 	}
-	me.ours = map[string]bool{me.id: true}
-	for _, id := range me.former {
-		me.ours[id] = true
-		delete(me.gone, id)
+	p.ours = map[string]bool{p.id: true}
+	for _, id := range p.former {
+		p.ours[id] = true
+		delete(p.gone, id)
 	}
-	return me, nil
+	return nil
 }
 
 func userID(m *schema.Manifest) (string, error) {
@@ -64,34 +61,38 @@ func userID(m *schema.Manifest) (string, error) {
 	return folderOwner + dir, err
 }
 
-// findFormer sorts the user's other owners by what they are to m.
-func (w *workspace) findFormer(me *identity, m *schema.Manifest, opts Options) error {
-	own, known := w.ledger.Owners[me.id]
+// findFormer gives a user's manifest its id, and sorts the other owners by what they are to it.
+func (p *planner) findFormer(m *schema.Manifest) (err error) {
+	p.id, err = userID(m)
+	if err != nil {
+		return err
+	}
+	own, known := p.ws.ledger.Owners[p.id]
 	settled := overlap(own.Files, m.Files)
-	if m.Name != "" && !settled && !own.Replaced && !opts.SameManifest {
+	if m.Name != "" && !settled && !own.Replaced && !p.SameManifest {
 		if err := checkTakeover(m, own); err != nil {
 			return err
 		}
 	}
 	var missing []string
-	for _, id := range slices.Sorted(maps.Keys(w.ledger.Owners)) {
-		owner := w.ledger.Owners[id]
+	for _, id := range slices.Sorted(maps.Keys(p.ws.ledger.Owners)) {
+		owner := p.ws.ledger.Owners[id]
 		switch {
-		case id == me.id:
+		case id == p.id:
 		case owner.Replaced:
-			me.gone[id], me.replaced[id] = true, overlap(owner.Files, m.Files)
+			p.gone[id], p.replaced[id] = true, overlap(owner.Files, m.Files)
 		case len(owner.ExistingFiles()) == 0:
-			me.gone[id] = true
+			p.gone[id] = true
 			// A manifest with a name would have taken it along.
-			if strings.HasPrefix(id, folderOwner) || opts.SameManifest {
+			if strings.HasPrefix(id, folderOwner) || p.SameManifest {
 				missing = append(missing, id)
 			}
-		case owner.Equal(me.input), !settled && becameThis(id, owner, m):
-			me.former = append(me.former, id)
+		case owner.Equal(p.input), !settled && becameThis(id, owner, m):
+			p.former = append(p.former, id)
 		}
 	}
-	if !known && len(me.former) == 0 {
-		me.former = w.likeliest(missing, m)
+	if !known && len(p.former) == 0 {
+		p.former = p.ws.likeliest(missing, m)
 	}
 	return nil
 }
@@ -110,15 +111,15 @@ func (w *workspace) likeliest(owners []string, m *schema.Manifest) (best []strin
 }
 
 // startAnew parts the manifest from what was applied in its place.
-func (me *identity) startAnew() {
-	for _, id := range me.former {
-		me.replaced[id] = !me.gone[id]
-		me.gone[id] = true
+func (p *planner) startAnew() {
+	for _, id := range p.former {
+		p.replaced[id] = !p.gone[id]
+		p.gone[id] = true
 	}
-	if len(me.former) == 0 {
-		me.replaced[me.id] = true
+	if len(p.former) == 0 {
+		p.replaced[p.id] = true
 	}
-	me.former = nil
+	p.former = nil
 }
 
 // becameThis reports whether the files that another owner was applied from have
@@ -128,8 +129,8 @@ func becameThis(id string, owner ledger.Owner, m *schema.Manifest) bool {
 	if !overlap(owner.Files, m.Files) {
 		return false
 	}
-	hasAll := len(leftOut(owner, m)) == 0
-	isNew := func(file string) bool { return !overlap([]string{file}, owner.Files) }
+	hasAll := !slices.ContainsFunc(owner.ExistingFiles(), func(file string) bool { return !isAmong(file, m.Files) })
+	isNew := func(file string) bool { return !isAmong(file, owner.Files) }
 	if hasAll && slices.ContainsFunc(schema.Roots(m.Files), isNew) {
 		return true // a new file may have brought the name
 	}
@@ -158,16 +159,14 @@ func (w *workspace) connectorsOf(owners ...string) map[string]bool {
 	return held
 }
 
-// leftOut returns the owner's files that still exist and are no part of m.
-func leftOut(owner ledger.Owner, m *schema.Manifest) []string {
-	return slices.DeleteFunc(owner.ExistingFiles(), func(file string) bool { return overlap([]string{file}, m.Files) })
+// isAmong reports whether a list has a file, under whatever name.
+func isAmong(file string, list []string) bool {
+	return slices.ContainsFunc(list, func(other string) bool { return paths.Same(file, other) })
 }
 
-// overlap reports whether two lists have a file in common, under whatever name.
+// overlap reports whether two lists have a file in common.
 func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(x string) bool {
-		return slices.ContainsFunc(b, func(y string) bool { return paths.Same(x, y) })
-	})
+	return slices.ContainsFunc(a, func(file string) bool { return isAmong(file, b) })
 }
 
 // checkTakeover keeps m from the entries of another manifest that was last applied

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/runtime/serve"
+	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -314,4 +315,17 @@ func TestEveryHostSettlesAndIsLeftAsItWas(t *testing.T) {
 		r.destroy(r.load("a"))
 		r.same(4, len(r.tree())) // the root, the home, and the manifest in its folder
 	}
+}
+
+func TestSettingsPastTheSizeLimitFailThePlan(t *testing.T) {
+	r := newRig(t)
+	const local = "app/.claude/settings.local.json"
+	r.write("app/.mcp.json", `{"mcpServers": {"db": {"command": "run"}}}`)
+	r.write(local, "{}")
+	m := r.manifest("app", `scope: "project", hosts: ["claude-code"], connectors: db: server: enabled: false`, "db=1")
+	r.plan(m)
+
+	r.must(os.Truncate(r.path(local), edit.MaxSize+1))
+	_, err := r.engine().Plan(m, Options{})
+	r.fails(err, "cannot tell what "+r.path(local)+" switches off")
 }

@@ -10,7 +10,9 @@ import (
 // edit returns the file's document after the ops. A host may trust a hook by its
 // place in a list, so no entry of such a list moves: that would disarm it.
 func (f *file) edit(ops []edit.Op, scaffold edit.Scaffold) (*edit.Document, edit.Scaffold, error) {
-	lists := slices.DeleteFunc(slices.Clone(f.sections), func(s *section) bool { return !s.trustsPlaces() })
+	lists := slices.DeleteFunc(slices.Clone(f.sections), func(s *section) bool {
+		return s.ID == render.Servers || s.readers[0].Hooks.Trust == nil
+	})
 	for _, s := range lists {
 		ops = s.keepPlaces(ops)
 	}
@@ -25,10 +27,6 @@ func (f *file) edit(ops []edit.Op, scaffold edit.Scaffold) (*edit.Document, edit
 		}
 	}
 	return f.doc.Apply(ops, scaffold)
-}
-
-func (s *section) trustsPlaces() bool {
-	return s.ID != render.Servers && s.readers[0].Hooks.Trust != nil
 }
 
 func (s *section) items(doc *edit.Document) []edit.Value {

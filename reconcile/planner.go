@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -35,7 +34,7 @@ type Options struct {
 type planner struct {
 	engine *Engine
 	ws     *workspace
-	*identity
+	identity
 	Options
 	manifest   *schema.Manifest
 	connectors func() map[string]*schema.Connector
@@ -57,7 +56,8 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	ignored := p.startIgnoreCheck(outputs)
+	ignored := make(chan []string, 1) // git answers while the plan is made
+	go func() { ignored <- p.ws.ignoredByGit(outputs) }()
 	covered, err := p.render(outputs)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,9 @@ func (e *Engine) Plan(m *schema.Manifest, opts Options) (*Plan, error) {
 	if err := p.checkRoots(); err != nil {
 		return nil, err
 	}
-	p.noteNeighbours(outputs)
+	if err := p.noteNeighbours(outputs); err != nil {
+		return nil, err
+	}
 	p.listStaleHooks(outputs)
 	p.noteUnreached(listed)
 	p.warnOfOtherScope()
@@ -112,14 +114,13 @@ func (e *Engine) newPlanner(m *schema.Manifest, goal Goal, opts Options) (*plann
 	if err != nil {
 		return nil, err
 	}
-	me, err := w.identify(m, opts)
-	if err != nil {
+	p := &planner{engine: e, ws: w, Options: opts, manifest: m, connectors: sync.OnceValue(m.ByID)}
+	if err := p.identify(); err != nil {
 		return nil, err
 	}
-	p := &planner{engine: e, ws: w, identity: me, Options: opts, manifest: m, connectors: sync.OnceValue(m.ByID)}
 	p.plan = &Plan{
 		FormatVersion: FormatVersion, Goal: goal, Scope: m.Scope, Root: m.Dir, Dir: opts.Dir,
-		Owner: me.id, Manifest: me.input,
+		Owner: p.id, Manifest: p.input,
 	}
 	p.recordInput()
 	return p, p.checkOptions()
@@ -228,34 +229,17 @@ func (p *planner) warn(format string, args ...any) {
 	p.plan.Warnings = append(p.plan.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (p *planner) addNote(host, connector, field string, level render.Level, reason string) {
-	note := render.Note{Host: host, Connector: connector, Field: field, Level: level, Reason: reason}
-	p.plan.Notes = append(p.plan.Notes, note)
+func (p *planner) addNote(host, connector, field string, level render.Level, problem, fix string) {
+	note := render.Note{Host: host, Connector: connector, Field: field, Level: level, Reason: problem}
+	p.plan.Notes = append(p.plan.Notes, note.WithFix(fix))
 }
 
 func (p *planner) noteSkipped(h *hosts.Host, reason string) {
 	for _, c := range p.manifest.Connectors {
 		if _, ok := c.On(h.ID); ok && reason != "" {
-			p.addNote(h.ID, c.ID, "scope", render.Skipped, reason)
+			p.addNote(h.ID, c.ID, "scope", render.Skipped, reason, "")
 		}
 	}
-}
-
-// startIgnoreCheck asks git about a project's files while the plan is made.
-func (p *planner) startIgnoreCheck(outputs []*output) <-chan []string {
-	names, ignored := map[string]bool{ledger.LockName: true}, make(chan []string, 1)
-	for _, o := range outputs {
-		names[o.name] = true
-		for _, name := range o.hookFiles {
-			names[name] = true
-		}
-	}
-	if p.ws.scope != schema.Project {
-		close(ignored)
-		return ignored
-	}
-	go func() { ignored <- ignoredByGit(p.ws.root, slices.Sorted(maps.Keys(names))) }()
-	return ignored
 }
 
 func (p *planner) finish() (*Plan, error) {

@@ -44,8 +44,6 @@ func movedOn(h *hosts.Host, c ledger.Claim, to string) bool {
 
 // fromPaths reports whether a user's manifest names the file of any of the comma-separated hosts.
 func (p *planner) fromPaths(hostIDs string) bool {
-	if p.ws.scope != schema.User || len(p.manifest.Paths) == 0 {
-		return false
-	}
-	return anyHost(hostIDs, func(id string) bool { _, ok := p.manifest.Paths[id]; return ok })
+	hasPath := func(id string) bool { _, ok := p.manifest.Paths[id]; return ok }
+	return p.ws.scope == schema.User && len(p.manifest.Paths) > 0 && anyHost(hostIDs, hasPath)
 }

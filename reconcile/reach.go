@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,8 +20,7 @@ func (p *planner) noteUnreached(listed []*hosts.Host) {
 			continue
 		}
 		for _, id := range c.Hosts {
-			const reason = "written nowhere, since this host is not among the manifest's"
-			p.addNote(id, c.ID, "hosts", render.Info, reason)
+			p.addNote(id, c.ID, "hosts", render.Info, "written nowhere, since this host is not among the manifest's", "")
 		}
 	}
 	for _, id := range p.manifest.Hosts {
@@ -39,9 +39,7 @@ func (p *planner) warnOfOtherScope() {
 		other = schema.User
 		data, _ := os.ReadFile(filepath.Join(p.engine.DataDir, ledger.StateName))
 		if state, err := ledger.DecodeState(data); err == nil {
-			for _, owner := range state.Owners {
-				left = left || owner.Equal(p.input)
-			}
+			left = slices.ContainsFunc(slices.Collect(maps.Values(state.Owners)), p.input.Equal)
 		}
 	} else if files := p.manifest.Files; len(files) > 0 && filepath.Base(files[0]) == "mcpform.cue" {
 		// Under another name it may well lie beside a project's own manifest.

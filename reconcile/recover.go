@@ -54,7 +54,7 @@ func (e *Engine) recover(ctx context.Context, w *workspace) error {
 	run := w.pending
 	errs := []error{
 		safefile.RemoveIfThere(w.stored.Temp(run.ID)),
-		safefile.RemoveIfThere(w.journal().Temp(safefile.FixedTag)),
+		safefile.RemoveIfThere(safefile.Own(w.journalPath()).Temp(safefile.FixedTag)),
 		safefile.RemoveIfThere(w.asideStore().Temp(safefile.FixedTag)),
 	}
 	var emptied []string

@@ -35,14 +35,11 @@ func (p *planner) inOtherFolder(id string) bool {
 // checkRoots refuses a plan after which the launcher would find two folders for
 // one connector. Where the manifests have one entry, that is a conflict already.
 func (p *planner) checkRoots() error {
-	var theirs []ledger.Claim
-	for _, claim := range p.ws.ledger.Claims {
-		if claim.Rooted && !p.ours[claim.Owner] && !p.gone[claim.Owner] {
-			theirs = append(theirs, claim)
-		}
-	}
 	isRooted := func(claim ledger.Claim) bool { return claim.Owner == p.id && claim.Rooted }
-	for _, claim := range theirs {
+	for _, claim := range p.ws.ledger.Claims {
+		if !claim.Rooted || p.ours[claim.Owner] || p.gone[claim.Owner] {
+			continue
+		}
 		clashes := func(c Change) bool {
 			return c.Connector == claim.Connector &&
 				slices.ContainsFunc(c.ClaimsAfter, isRooted) && slices.ContainsFunc(c.HostIDs(), claim.IsFor)

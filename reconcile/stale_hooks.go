@@ -16,27 +16,16 @@ func (p *planner) listStaleHooks(outputs []*output) {
 			if h.Hooks == nil || !p.covers(h.ID) {
 				continue
 			}
-			name, ok := p.hookFile(h, o)
+			name, ok := p.ws.hookFile(h, o)
 			if !ok {
 				continue
 			}
 			p.listStaleHooksIn(name, h, false, seen)
 			if overlay := p.ws.overlay(name, h); overlay != nil {
-				name, _ = p.ws.name(overlay.Path) // it is beside a file that has a name
-				p.listStaleHooksIn(name, h, true, seen)
+				p.listStaleHooksIn(p.ws.name(overlay.Path), h, true, seen)
 			}
 		}
 	}
-}
-
-func (p *planner) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
-	files := h.Hooks.In(p.ws.scope)
-	if files.Paths == nil {
-		return o.name, true
-	}
-	path, ok := p.engine.Machine.File(files, p.ws.root)
-	name, err := p.ws.name(path)
-	return name, ok && err == nil
 }
 
 // listStaleHooksIn skips a file that cannot be read, since its host cannot run it either.

@@ -28,30 +28,29 @@ type verdict struct {
 	// covered is false for a host that the run leaves out, but that may read a file of the run.
 	covered bool
 	// all holds the servers of all listed hosts. A host of the run may read a file that the run leaves out.
-	all      []*output
-	settings *settings.Reader
-	index    func() itemIndex
-	// offLists is nil until it is needed.
-	offLists []settings.OffList
-	switches *settings.Reader
+	all []*output
+	// settings is for a host that starts in the working folder, and switches for the manifest's, as in an import.
+	settings, switches *settings.Reader
+	offLists           func() []settings.OffList
+	// items holds the entries that the manifest wants in the file. A server's name is its connector's id.
+	items func() map[string]edit.Value
 }
 
-// itemIndex finds the entries that the manifest wants in a file.
-type itemIndex struct{ byName, byConnector map[string]*render.Item }
-
 // noteNeighbours adds the conflicts and notes that come of all else that the hosts read.
-func (p *planner) noteNeighbours(all []*output) {
-	reader := settings.NewReader(p.engine.Machine, cmp.Or(p.ws.root, p.Dir))
+func (p *planner) noteNeighbours(all []*output) error {
+	v := verdict{planner: p, all: all}
+	v.settings = settings.NewReader(p.engine.Machine, cmp.Or(p.ws.root, p.Dir))
+	v.switches = settings.NewReader(p.engine.Machine, p.manifest.Dir)
 	for _, own := range all {
 		if own.file.doc != nil {
-			reader.Know(own.file.Path, own.file.doc)
+			v.settings.Know(own.file.Path, own.file.doc)
 		}
 	}
 	for _, own := range all {
-		index := sync.OnceValue(func() itemIndex { return indexItems(own.Items) })
+		v.own, v.covered, v.items = own, p.covers(own.hosts), sync.OnceValue(own.byName)
 		for _, h := range own.readers {
-			v := &verdict{planner: p, host: h, own: own, all: all, settings: reader, index: index}
-			v.covered = p.covers(own.hosts)
+			v.host = h
+			v.offLists = sync.OnceValue(func() []settings.OffList { return v.switches.OffLists(h, p.ws.scope) })
 			v.checkNeighbours()
 			if v.covered {
 				v.checkLeftOut(own)
@@ -59,6 +58,7 @@ func (p *planner) noteNeighbours(all []*output) {
 			}
 		}
 	}
+	return cmp.Or(v.settings.Err(), v.switches.Err())
 }
 
 // renderLeftOut fills in an output that the run leaves out. A fault in it is for a run that covers it.
@@ -69,22 +69,15 @@ func (v *verdict) renderLeftOut(extra *output) {
 	}
 }
 
-func indexItems(items []render.Item) itemIndex {
-	index := itemIndex{map[string]*render.Item{}, map[string]*render.Item{}}
-	for i := range items {
-		index.byName[items[i].Name], index.byConnector[items[i].Connector] = &items[i], &items[i]
+func (o *output) byName() map[string]edit.Value {
+	items := make(map[string]edit.Value, len(o.Items))
+	for _, item := range o.Items {
+		items[item.Name] = item.Value
 	}
-	return index
+	return items
 }
 
-func (v *verdict) itemNamed(name string) (render.Item, bool) {
-	if item := v.index().byName[name]; item != nil {
-		return *item, true
-	}
-	return render.Item{}, false
-}
-
-func (v *verdict) hasEntry(connector string) bool { return v.index().byConnector[connector] != nil }
+func (v *verdict) hasEntry(id string) bool { return v.items()[id].Kind != edit.Absent }
 
 func (v *verdict) target() render.Target {
 	return render.Target{Hosts: []*hosts.Host{v.host}, Machine: v.engine.Machine, Launcher: v.engine.LauncherPath()}
@@ -113,18 +106,17 @@ func (v *verdict) callsLauncher(started schema.Server) bool {
 
 func (v *verdict) note(connector, field string, level render.Level, problem, fix string) {
 	if v.covered {
-		note := render.Note{Host: v.host.ID, Connector: connector, Field: field, Level: level, Reason: problem}
-		v.plan.Notes = append(v.plan.Notes, note.WithFix(fix))
+		v.addNote(v.host.ID, connector, field, level, problem, fix)
 	}
 }
 
 // refuse makes an entry a conflict that overwriting does not settle.
-func (v *verdict) refuse(in *output, name, connector, problem, fix string) {
-	live, err := in.entry(name)
+func (v *verdict) refuse(in *output, id, problem, fix string) {
+	live, err := in.entry(id)
 	if err != nil {
 		return // only a file that the run leaves out is unread by now
 	}
-	c, _, _ := v.begin(in.section, name, connector, live.Fingerprint)
+	c, _, _ := v.begin(in.section, id, id, live.Fingerprint)
 	c.Drift, c.Refused = false, true
 	v.overrule(in, c.conflict(problem, fix))
 }

@@ -183,13 +183,14 @@ func (w *workspace) path(name string) string {
 	return name
 }
 
-// name is the inverse of path.
-func (w *workspace) name(path string) (string, error) {
+// name is the inverse of path. A path that has no such name stays as it is.
+func (w *workspace) name(path string) string {
 	if w.scope != schema.Project {
-		return filepath.Abs(path)
+		abs, _ := filepath.Abs(path)
+		return cmp.Or(abs, path)
 	}
-	rel, err := filepath.Rel(w.root, path)
-	return filepath.ToSlash(rel), err
+	rel, _ := filepath.Rel(w.root, path)
+	return filepath.ToSlash(cmp.Or(rel, path))
 }
 
 // reach returns the file at a path, unread. In a project, it must not lead out of it.

@@ -31,7 +31,7 @@ func FolderOf(owners []Owner, connector string) (string, error) {
 			dirs = append(dirs, filepath.Dir(file))
 		}
 	}
-	dirs = sortedSet(dirs)
+	dirs = SortedSet(dirs)
 	const starts = "a path starts at the manifest's folder"
 	switch {
 	case len(dirs) == 0:

@@ -85,10 +85,11 @@ func (l *Ledger) Equal(other *Ledger) bool {
 // Equal reports whether two owners say the same.
 func (o Owner) Equal(other Owner) bool {
 	return o.Name == other.Name && o.Replaced == other.Replaced &&
-		slices.Equal(sortedSet(o.Files), sortedSet(other.Files)) && slices.Equal(sortedSet(o.Tags), sortedSet(other.Tags))
+		slices.Equal(SortedSet(o.Files), SortedSet(other.Files)) && slices.Equal(SortedSet(o.Tags), SortedSet(other.Tags))
 }
 
-func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
+// SortedSet returns the items in order, each once.
+func SortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }
 
 // Compare orders claims as they are stored.
 func Compare(a, b Claim) int {

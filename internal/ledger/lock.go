@@ -85,10 +85,10 @@ func (l *Ledger) headLines() [][]string {
 	if owner.Name != "" {
 		lines = append(lines, []string{"name", owner.Name})
 	}
-	for _, file := range sortedSet(owner.Files) {
+	for _, file := range SortedSet(owner.Files) {
 		lines = append(lines, []string{"source", file})
 	}
-	for _, key := range sortedSet(owner.Tags) {
+	for _, key := range SortedSet(owner.Tags) {
 		lines = append(lines, []string{"tag", key})
 	}
 	return lines
@@ -149,9 +149,9 @@ func (l *Ledger) addHeadLine(kind, value string) error {
 	case "name":
 		owner.Name = value
 	case "source":
-		owner.Files = sortedSet(append(owner.Files, value))
+		owner.Files = SortedSet(append(owner.Files, value))
 	case "tag":
-		owner.Tags = sortedSet(append(owner.Tags, value))
+		owner.Tags = SortedSet(append(owner.Tags, value))
 	default:
 		return errUnknownLine
 	}

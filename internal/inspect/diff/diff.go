@@ -182,31 +182,23 @@ func window(a, b []byte, prefix int) (start, endA, endB int) {
 }
 
 func diffRows(a, b []byte, atA, atB int) []row {
-	linesA, linesB := lineLengths(a), lineLengths(b)
+	linesA, linesB := slices.Collect(bytes.Lines(a)), slices.Collect(bytes.Lines(b))
 	keptA, keptB := commonLines(a, b, len(linesA), len(linesB))
 	rows := make([]row, 0, max(len(linesA), len(linesB)))
 	for i, j := 0, 0; i < len(linesA) || j < len(linesB); {
 		switch {
 		case i < len(linesA) && !keptA[i]:
-			rows = append(rows, row{'-', atA, atB, linesA[i]})
-			atA, i = atA+linesA[i], i+1
+			rows = append(rows, row{'-', atA, atB, len(linesA[i])})
+			atA, i = atA+len(linesA[i]), i+1
 		case j < len(linesB) && !keptB[j]:
-			rows = append(rows, row{'+', atA, atB, linesB[j]})
-			atB, j = atB+linesB[j], j+1
+			rows = append(rows, row{'+', atA, atB, len(linesB[j])})
+			atB, j = atB+len(linesB[j]), j+1
 		default:
-			rows = append(rows, row{' ', atA, atB, linesA[i]})
-			atA, atB, i, j = atA+linesA[i], atB+linesB[j], i+1, j+1
+			rows = append(rows, row{' ', atA, atB, len(linesA[i])})
+			atA, atB, i, j = atA+len(linesA[i]), atB+len(linesB[j]), i+1, j+1
 		}
 	}
 	return rows
-}
-
-func lineLengths(text []byte) []int {
-	lengths := make([]int, 0, bytes.Count(text, []byte("\n"))+1)
-	for line := range bytes.Lines(text) {
-		lengths = append(lengths, len(line))
-	}
-	return lengths
 }
 
 // commonLines marks, on each side, the lines that the diff keeps.

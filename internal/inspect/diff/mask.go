@@ -32,7 +32,6 @@ type maskedEntry struct {
 	value edit.Value
 	// want is what the manifest asks for, if the plan writes the entry.
 	want edit.Value
-	name string
 	// judged is the last list that was asked for.
 	judgedPath []string
 	judged     []mask.Judgement
@@ -237,27 +236,26 @@ func valueAt(v edit.Value, path []string) edit.Value {
 }
 
 func (m *masker) entry(s *render.Section, key string) *maskedEntry {
-	if _, ok := m.entries[s]; !ok {
-		byKey, byName := map[string]*maskedEntry{}, map[string]*maskedEntry{}
-		container, _ := m.doc.Get(s.Container.Path...) // the plan has read it before
-		for _, f := range container.Fields {
-			byKey[f.Key] = &maskedEntry{name: f.Key, value: f.Value}
-		}
-		for i, item := range container.Items {
-			byKey[strconv.Itoa(i)] = &maskedEntry{name: s.Container.NameOf(item), value: item}
-		}
-		for _, e := range byKey {
-			byName[e.name] = e
-		}
-		// Several hosts' sections may be the same entries.
-		for _, other := range m.sections {
+	if byKey, ok := m.entries[s]; ok {
+		return byKey[key]
+	}
+	wants := map[string]edit.Value{}
+	// Several hosts' sections may be the same entries.
+	for _, other := range m.sections {
+		if slices.Equal(other.Container.Path, s.Container.Path) {
 			for _, c := range other.Changes {
-				if e := byName[c.Name]; e != nil && slices.Equal(other.Container.Path, s.Container.Path) {
-					e.want = c.Want
-				}
+				wants[c.Name] = c.Want
 			}
 		}
-		m.entries[s] = byKey
 	}
-	return m.entries[s][key]
+	byKey := map[string]*maskedEntry{}
+	container, _ := m.doc.Get(s.Container.Path...) // the plan has read it before
+	for _, f := range container.Fields {
+		byKey[f.Key] = &maskedEntry{value: f.Value, want: wants[f.Key]}
+	}
+	for i, item := range container.Items {
+		byKey[strconv.Itoa(i)] = &maskedEntry{value: item, want: wants[s.Container.NameOf(item)]}
+	}
+	m.entries[s] = byKey
+	return byKey[key]
 }
