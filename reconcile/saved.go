@@ -1,16 +1,123 @@
 package reconcile
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/mcpform/mcpform/internal/parallel"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/safefile"
 	"github.com/mcpform/mcpform/internal/version"
+	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
+
+// lastPlan is the engine's latest plan with the workspace that it was made in.
+// Applying that plan then need not parse and edit the files again.
+type lastPlan struct {
+	plan *Plan
+	ws   *workspace
+	// changes tells whether the caller has altered the plan since.
+	changes []changeID
+}
+
+type changeID struct {
+	action                     Action
+	file, section, name, after string
+}
+
+func changeIDs(plan *Plan) []changeID {
+	ids := make([]changeID, len(plan.Changes))
+	for i := range plan.Changes {
+		c := &plan.Changes[i]
+		ids[i] = changeID{c.Action, c.File, c.Section, c.Name, c.After}
+	}
+	return ids
+}
+
+// complete copies into a plan what its prepared workspace says of the files.
+func (e *Engine) complete(plan *Plan, w *workspace) {
+	e.last = lastPlan{plan, w, changeIDs(plan)}
+	plan.Edits = nil
+	for _, f := range w.files {
+		if f.after != nil {
+			plan.Edits = append(plan.Edits, f.describeEdit())
+		}
+	}
+	if plan.Scope == schema.Project {
+		plan.RepairsLock = w.ledger.Conflicted || w.pending != nil || w.outdatesRecord(plan)
+		saysMore := plan.Record != nil && len(w.ledger.Claims) > 0 && !plan.Record.Equal(w.ledger.Owners[plan.Owner])
+		plan.ExtendsLock = saysMore && !plan.ChangesLock()
+	}
+}
+
+func (f *file) describeEdit() Edit {
+	first := slices.IndexFunc(f.changes, func(c fileChange) bool { return c.Action != None })
+	e := Edit{File: f.changes[first].File, Created: !f.Exists(), Removed: f.removed(), Before: f.doc, After: f.after}
+	for _, s := range f.sections {
+		edited := EditedSection{Section: s.Section}
+		for _, c := range f.changes {
+			if c.section == s {
+				edited.Changes = append(edited.Changes, c.Change)
+			}
+		}
+		e.Sections = append(e.Sections, edited)
+	}
+	return e
+}
+
+// reopen returns a workspace that is prepared for the plan as things stand now, under the lock.
+func (e *Engine) reopen(ctx context.Context, plan *Plan) (*workspace, error) {
+	last := e.last
+	e.last = lastPlan{} // an apply uses it up
+	if last.plan == plan && slices.Equal(last.changes, changeIDs(plan)) && last.ws.isCurrent() {
+		return last.ws, parallel.Each(last.ws.files, func(f *file) (err error) {
+			if len(f.changes) > 0 {
+				_, err = f.refresh()
+			}
+			return err
+		})
+	}
+	w, err := e.open(plan.Scope, plan.Root)
+	if err == nil && w.pending != nil {
+		if err := e.recover(ctx, w); err != nil {
+			return nil, fmt.Errorf("finishing an interrupted run: %w", err)
+		}
+		w, err = e.open(plan.Scope, plan.Root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w, w.takeUp(plan)
+}
+
+// isCurrent reports whether no run has begun or ended since the workspace was opened.
+func (w *workspace) isCurrent() bool {
+	now := *w.stored
+	err := now.Read()
+	return err == nil && bytes.Equal(now.Data, w.stored.Data) && w.pending == nil && paths.IsMissing(w.journalPath())
+}
+
+// takeUp prepares a plan that was made elsewhere.
+func (w *workspace) takeUp(plan *Plan) error {
+	for _, c := range plan.Changes {
+		s, err := w.section(c.File, c.Section, c.Hosts)
+		if err != nil {
+			return err
+		}
+		setsWant := c.restore == nil && (c.Action == Create || c.Action == Update)
+		if setsWant && (c.Want.Kind == edit.Absent || s.Fingerprint(c.Want) != c.After) {
+			return fmt.Errorf("the change to %q was edited after it was planned; plan again", c.Name)
+		}
+	}
+	return w.prepare(plan)
+}
 
 // savedPlan is the stored form of a plan.
 type savedPlan struct {

@@ -4,9 +4,16 @@ package ledger
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpform/mcpform/internal/paths"
+	"github.com/mcpform/mcpform/internal/version"
 )
 
 // Version is the format version of the user's state.
@@ -108,4 +115,71 @@ func Compare(a, b Claim) int {
 func (l *Ledger) sorted() []Claim {
 	slices.SortFunc(l.Claims, Compare)
 	return l.Claims
+}
+
+// ExistingFiles returns those of the owner's files that are still there.
+func (o Owner) ExistingFiles() []string {
+	return slices.DeleteFunc(slices.Clone(o.Files), paths.IsMissing)
+}
+
+// FolderOf returns the one folder that a connector's owners are in. Those whose
+// manifests are gone count only if all are.
+func FolderOf(owners []Owner, connector string) (string, error) {
+	gone := func(owner Owner) bool { return owner.Replaced || len(owner.ExistingFiles()) == 0 }
+	if existing := slices.DeleteFunc(slices.Clone(owners), gone); len(existing) > 0 {
+		owners = existing
+	}
+	var dirs []string
+	for _, owner := range owners {
+		if len(owner.Files) > 0 {
+			file, err := paths.Resolve(owner.Files[0])
+			if err != nil {
+				return "", err
+			}
+			dirs = append(dirs, filepath.Dir(file))
+		}
+	}
+	dirs = SortedSet(dirs)
+	const starts = "a path starts at the manifest's folder"
+	switch {
+	case len(dirs) == 0:
+		return "", errors.New(starts + `, which this machine does not know yet; run "mcpform apply" once`)
+	case len(dirs) > 1:
+		return "", fmt.Errorf("%s, but those in %s and %s both give this host %q; rename the connector in one",
+			starts, dirs[0], dirs[1], connector)
+	case paths.IsMissing(dirs[0]):
+		return "", fmt.Errorf(`%s, and %s is gone; run "mcpform apply" where the manifest is now`, starts, dirs[0])
+	}
+	return dirs[0], nil
+}
+
+// StateName is the name of the user's ledger, in $MCPFORM_HOME.
+const StateName = "state.json"
+
+type state struct {
+	FormatVersion int                  `json:"formatVersion"`
+	Owners        map[string]Owner     `json:"owners"`
+	Files         map[string]Additions `json:"files"`
+	Entries       []Claim              `json:"entries"`
+}
+
+// EncodeState returns the text of the user's state.
+func (l *Ledger) EncodeState() ([]byte, error) {
+	data, err := json.Marshal(state{Version, l.Owners, l.Files, l.sorted()})
+	return append(data, '\n'), err
+}
+
+// DecodeState reads the user's state.
+func DecodeState(data []byte) (*Ledger, error) {
+	var s state
+	err := json.Unmarshal(data, &s)
+	// A newer version may well have other types, so its number is the better message.
+	if err != nil && s.FormatVersion <= Version {
+		return nil, fmt.Errorf(`%w; delete the file and run "mcpform apply" to adopt the entries again`, err)
+	}
+	l := New()
+	maps.Copy(l.Owners, s.Owners)
+	maps.Copy(l.Files, s.Files)
+	l.Claims = s.Entries
+	return l, version.Check(s.FormatVersion, Version)
 }
