@@ -13,44 +13,37 @@ import (
 // judge has CUE validate the manifest, and records why if it is refused. It does
 // so in shares: copies of the manifest that each have only some of its connectors.
 func (l *loader) judge(root *node) {
-	connectors := root.field("connectors")
-	all := connectors.members()
-	first := root
-	if len(all) > 1 {
-		first = withConnectors(root, all[:1])
+	shares := split(root)
+	// A fault outside the connectors would fail each of many shares, and explaining is slow.
+	if len(shares) > 10 && !l.schema.allows(shares[0]) {
+		l.explain(shares[0])
+		shares = split(root.with([]*node{root.field("connectors")}))
 	}
-	if !l.schema.allows(first) {
-		l.explain(first)
-		// A fault in another field would fail every share, and explaining is slow.
-		root = root.with([]*node{connectors})
-	}
-	if len(all) > 1 {
-		for _, share := range l.schema.refused(split(root, all[1:])) {
-			l.explain(share)
-		}
+	for _, share := range l.schema.refused(shares) {
+		l.explain(share)
 	}
 }
 
 // split makes shares whose connectors have one transport. They are the same on every machine.
-func split(root *node, connectors []*node) (shares []*node) {
+func split(root *node) (shares []*node) {
+	connectors := root.field("connectors")
+	if len(connectors.members()) == 0 {
+		return []*node{root}
+	}
 	byTransport := map[string][]*node{}
-	for _, connector := range connectors {
+	for _, connector := range connectors.members() {
 		byTransport[transportOf(connector)] = append(byTransport[transportOf(connector)], connector)
 	}
 	// Each share repeats the other fields, of which only the secrets can be many.
 	size := max(10, len(root.field("secrets").members()))
 	for _, all := range byTransport {
 		for some := range slices.Chunk(all, size) {
-			shares = append(shares, withConnectors(root, some))
+			fields := slices.Clone(root.children)
+			fields[slices.Index(fields, connectors)] = connectors.with(some)
+			shares = append(shares, root.with(fields))
 		}
 	}
 	return shares
-}
-
-func withConnectors(root *node, some []*node) *node {
-	fields, connectors := slices.Clone(root.children), root.field("connectors")
-	fields[slices.Index(fields, connectors)] = connectors.with(some)
-	return root.with(fields)
 }
 
 func transportOf(connector *node) string { return connector.field("server").field("transport").str() }

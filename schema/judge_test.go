@@ -106,3 +106,14 @@ func TestAFaultIsNotEchoedByTheRulesThatDependOnIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultBesideManyConnectorsHidesNoneOfTheirs(t *testing.T) {
+	_, err := loadText(t, "m.cue", `import "list"
+nam: "a"
+for i in list.Range(0, 200, 1) {connectors: "s\(i)": server: {transport: "stdio", command: "x"}}
+connectors: s0: hooks: Stop: [{}]
+connectors: s199: server: cwd: 1`)
+	if err == nil || strings.Count(err.Error(), "\n") != 2 {
+		t.Errorf("want three faults, got %v", err)
+	}
+}

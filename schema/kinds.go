@@ -13,6 +13,8 @@ type (
 )
 
 // Their values.
+//
+//nolint:revive // package kinds documents each one
 const (
 	User, Project                              = kinds.User, kinds.Project
 	Stdio, HTTP, SSE, WS                       = kinds.Stdio, kinds.HTTP, kinds.SSE, kinds.WS
