@@ -71,7 +71,7 @@ func (w *workspace) saveAside(list []aside) error {
 	if err != nil {
 		return err
 	}
-	return w.disk.Replace(t, safefile.FixedTag, data)
+	return w.engine.disk.Replace(t, safefile.FixedTag, data)
 }
 
 // keysAside returns the keys that wait for a new entry.

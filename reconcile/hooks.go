@@ -44,7 +44,7 @@ func (w *workspace) hookFile(h *hosts.Host, o *output) (name string, ok bool) {
 	if files.Paths == nil {
 		return o.name, true
 	}
-	path, ok := w.machine.File(files, w.root)
+	path, ok := w.engine.Machine.File(files, w.root)
 	return w.name(path), ok
 }
 

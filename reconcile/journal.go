@@ -94,14 +94,14 @@ func (w *workspace) historyDir() string {
 	if w.scope == schema.Project {
 		name += fmt.Sprintf("-%.8x", sha256.Sum256([]byte(w.stored.Real)))
 	}
-	return filepath.Join(w.dataDir, "history", name)
+	return filepath.Join(w.engine.DataDir, "history", name)
 }
 
 func (w *workspace) journalPath() string { return filepath.Join(w.historyDir(), "journal.json") }
 
 func (w *workspace) writeJournal(run *Run) error {
 	journal := safefile.Own(w.journalPath())
-	made, err := w.disk.MakeFolders(journal)
+	made, err := w.engine.disk.MakeFolders(journal)
 	if err != nil {
 		return err
 	}
@@ -119,15 +119,15 @@ func (w *workspace) writeJournal(run *Run) error {
 	if err != nil {
 		return err
 	}
-	if err := w.disk.Replace(journal, safefile.FixedTag, data); err != nil {
+	if err := w.engine.disk.Replace(journal, safefile.FixedTag, data); err != nil {
 		return err
 	}
-	return w.disk.SyncFolders(append(made, journal.Real)...)
+	return w.engine.disk.SyncFolders(append(made, journal.Real)...)
 }
 
 // retireJournal needs no sync: replaying a finished journal changes nothing.
 func (w *workspace) retireJournal(run *Run) error {
-	return w.disk.Rename(w.journalPath(), w.runPath(run.Number))
+	return w.engine.disk.Rename(w.journalPath(), w.runPath(run.Number))
 }
 
 var errDamaged = errors.New("it is damaged")
@@ -217,7 +217,7 @@ func (e *Engine) recover(ctx context.Context, w *workspace) error {
 		return err
 	}
 	if len(run.Steps) == 0 {
-		return w.disk.Remove(w.journalPath())
+		return w.engine.disk.Remove(w.journalPath())
 	}
 	if err := w.writeJournal(run); err != nil {
 		return err

@@ -62,7 +62,8 @@ func (v *verdict) layers() []layer {
 		}
 	}
 	for _, folder := range folders {
-		if effect := v.effectOfNested(folder); effect != hosts.Yields || len(folder) < len(v.ws.root) && v.leavesAnyOut() {
+		effect := v.effectOfNested(folder)
+		if effect != hosts.Yields || len(folder) < len(v.ws.root) && v.leavesAnyOut() {
 			for _, path := range v.host.Project.Paths {
 				add(hosts.Other{Path: path, Effect: effect}, folder, false)
 			}
@@ -78,7 +79,7 @@ func (v *verdict) layers() []layer {
 
 // effectOfNested is what the host's project file in a folder above or below the root does to the root's.
 func (v *verdict) effectOfNested(folder string) hosts.Effect {
-	merges := slices.ContainsFunc(v.host.Project.Also, func(other hosts.Other) bool { return other.Effect == hosts.Merges })
+	merges := slices.ContainsFunc(v.host.Project.Also, func(o hosts.Other) bool { return o.Effect == hosts.Merges })
 	below := len(folder) > len(v.ws.root)
 	switch {
 	case v.ws.scope != schema.Project || folder == v.ws.root:

@@ -20,23 +20,14 @@ import (
 // replace or merge with ours. It lists the rest as unmanaged if the file is the project's.
 func (v *verdict) checkNeighbours() {
 	for _, l := range v.layers() {
-		if theirs := v.outputAt(&l); theirs != nil {
-			v.checkOtherHost(&l, theirs)
+		root := containerOf(l.Other, v.own.section.Section, l.folder).Path
+		holds := func(o *output) bool { return o.file.Real == l.real && slices.Equal(o.Container.Path, root) }
+		if i := slices.IndexFunc(v.all, holds); i >= 0 {
+			v.checkOtherHost(&l, v.all[i])
 		} else if v.covered {
 			v.checkLayer(&l)
 		}
 	}
-}
-
-// outputAt returns the output that a layer holds, if it is a listed host's file.
-func (v *verdict) outputAt(l *layer) *output {
-	root := containerOf(l.Other, v.own.section.Section, l.folder).Path
-	for _, other := range v.all {
-		if other.file.Real == l.real && slices.Equal(other.Container.Path, root) {
-			return other
-		}
-	}
-	return nil
 }
 
 // checkOtherHost holds the host to its own settings, though it also starts what
@@ -101,25 +92,17 @@ func (v *verdict) checkLayer(l *layer) {
 	if !isProjects && l.Effect == hosts.Yields && !v.leavesAnyOut() {
 		return
 	}
-	entries := v.entries(l)
-	if isProjects {
-		v.listUnmanaged(v.ws.name(l.path), entries)
-	}
-	for _, entry := range entries {
+	file := v.ws.name(l.path)
+	for _, entry := range v.entries(l) {
+		holds := func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name }
+		if isProjects && !slices.ContainsFunc(v.ws.ledger.Claims, holds) {
+			v.plan.Unmanaged = append(v.plan.Unmanaged, Unmanaged{Host: v.host.ID, File: file, Name: entry.Name})
+		}
 		c := v.connectors()[entry.Name]
 		if v.hasEntry(entry.Name) {
 			v.checkRival(l, c, entry.Value)
 		} else if !l.distant && v.startsThoughOff(entry, l.Path.Template) {
 			v.checkReplacement(l, c, entry.Value)
-		}
-	}
-}
-
-func (v *verdict) listUnmanaged(file string, entries []edit.Entry) {
-	for _, entry := range entries {
-		holds := func(c ledger.Claim) bool { return c.File == file && c.Name == entry.Name }
-		if !slices.ContainsFunc(v.ws.ledger.Claims, holds) {
-			v.plan.Unmanaged = append(v.plan.Unmanaged, Unmanaged{Host: v.host.ID, File: file, Name: entry.Name})
 		}
 	}
 }

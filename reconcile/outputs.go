@@ -79,7 +79,7 @@ func (w *workspace) outputs(m *schema.Manifest, listed []*hosts.Host) ([]*output
 
 // fillIn completes an output of which only the file and the hosts are known.
 func (w *workspace) fillIn(m *schema.Manifest, o *output) (err error) {
-	o.target.Machine, o.target.Launcher = w.machine, w.launcher
+	o.target.Machine, o.target.Launcher = w.engine.Machine, w.engine.LauncherPath()
 	o.hookFiles, o.target.HookFiles = map[string]string{}, map[string]render.HookFile{}
 	var ids []string
 	for _, h := range o.target.Hosts {
@@ -94,7 +94,7 @@ func (w *workspace) fillIn(m *schema.Manifest, o *output) (err error) {
 
 // isOwn reports whether a file is a ledger or a part of the manifest.
 func (w *workspace) isOwn(m *schema.Manifest, f *file) bool {
-	state, _ := paths.Resolve(filepath.Join(w.dataDir, ledger.StateName)) // reading it reports any fault
+	state, _ := paths.Resolve(filepath.Join(w.engine.DataDir, ledger.StateName)) // reading it reports any fault
 	return f.Real == state || strings.EqualFold(filepath.Base(f.Real), ledger.LockName) ||
 		isAmong(f.Real, m.Files)
 }
@@ -102,17 +102,17 @@ func (w *workspace) isOwn(m *schema.Manifest, f *file) bool {
 // locate returns a host's file, or the reason that it gets none.
 func (w *workspace) locate(m *schema.Manifest, h *hosts.Host) (path, reason string) {
 	if given, ok := m.Paths[h.ID]; ok {
-		path, _ = render.Anchor(given, w.machine, m.Dir).Literal()
+		path, _ = render.Anchor(given, w.engine.Machine, m.Dir).Literal()
 		return path, ""
 	}
 	files := h.In(w.scope)
-	path, ok := w.machine.File(files, w.root)
+	path, ok := w.engine.Machine.File(files, w.root)
 	if !ok {
 		return "", fmt.Sprintf("the host has no %s scope", w.scope)
 	}
 	for _, guard := range files.Requires {
-		holds := w.machine.Exists(guard.If, w.root) ||
-			guard.Unless.Template != "" && !w.machine.Exists(guard.Unless, w.root)
+		holds := w.engine.Machine.Exists(guard.If, w.root) ||
+			guard.Unless.Template != "" && !w.engine.Machine.Exists(guard.Unless, w.root)
 		if _, err := os.Lstat(path); holds && err != nil {
 			return "", "its file is not made yet: " + guard.Reason
 		}
@@ -122,8 +122,8 @@ func (w *workspace) locate(m *schema.Manifest, h *hosts.Host) (path, reason stri
 
 // linked reports whether a link leads to a file, other than one above the home folder.
 func (w *workspace) linked(path, resolved string) bool {
-	if rest, under := strings.CutPrefix(path, w.machine.Home+string(filepath.Separator)); under {
-		if home, err := paths.Resolve(w.machine.Home); err == nil {
+	if rest, under := strings.CutPrefix(path, w.engine.Machine.Home+string(filepath.Separator)); under {
+		if home, err := paths.Resolve(w.engine.Machine.Home); err == nil {
 			path = filepath.Join(home, rest)
 		}
 	}

@@ -199,14 +199,10 @@ func (v *verdict) startsThoughOff(entry edit.Entry, file string) bool {
 	}
 	return !slices.ContainsFunc(v.offLists(), func(list settings.OffList) bool {
 		_, someLeft := list.Read(entry, server).Narrow(server.Tools)
+		isIt := func(own hosts.OffList) bool { return reflect.DeepEqual(own, list.OffList) }
 		// In a shared file, a key that is not the host's own was meant for another host.
-		return !someLeft && (v.isOwnList(list) || !v.isShared(file))
+		return !someLeft && (list.Path != "" || slices.ContainsFunc(v.host.Off, isIt) || !v.isShared(file))
 	})
-}
-
-func (v *verdict) isOwnList(list settings.OffList) bool {
-	isIt := func(own hosts.OffList) bool { return reflect.DeepEqual(own, list.OffList) }
-	return list.Path != "" || slices.ContainsFunc(v.host.Off, isIt)
 }
 
 // isShared reports whether another host keeps a project's servers in that file.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/ledger"
@@ -21,11 +20,7 @@ import (
 
 // workspace is one run's view of a scope: its ledger and the files it has read.
 type workspace struct {
-	machine hosts.Machine
-	// dataDir is $MCPFORM_HOME, and launcher the path that user-scope entries call.
-	dataDir, launcher string
-	disk              safefile.Writer
-	settle            time.Duration
+	engine *Engine
 
 	scope schema.Scope
 	// root is the project's, and empty in user scope.
@@ -56,9 +51,7 @@ type sectionName struct{ file, id, hosts string }
 
 func (e *Engine) newWorkspace(scope schema.Scope, dir string) *workspace {
 	w := &workspace{
-		machine: e.Machine, dataDir: e.DataDir, launcher: e.LauncherPath(), disk: e.disk,
-		settle: cmp.Or(e.settle, settleTime), scope: scope, ledger: ledger.New(),
-		byReal: map[string]*file{}, sections: map[sectionName]*section{},
+		engine: e, scope: scope, ledger: ledger.New(), byReal: map[string]*file{}, sections: map[sectionName]*section{},
 	}
 	w.readAside = sync.OnceValues(w.loadAside)
 	if scope == schema.Project {
@@ -167,7 +160,7 @@ func (w *workspace) file(name string) (*file, error) {
 	}
 	f, ok := w.byReal[t.Real]
 	if !ok {
-		f = &file{File: *t, name: name, settle: w.settle}
+		f = &file{File: *t, name: name, settle: cmp.Or(w.engine.settle, settleTime)}
 		w.byReal[t.Real], w.files = f, append(w.files, f)
 	}
 	if made, ok := w.ledger.Files[name]; ok {
@@ -266,13 +259,13 @@ func (w *workspace) saveLedger(runID string) error {
 		return err
 	}
 	if len(next.Claims) == 0 {
-		data, err = nil, w.disk.Remove(w.stored.Real)
+		data, err = nil, w.engine.disk.Remove(w.stored.Real)
 	} else {
-		err = w.disk.Replace(w.stored, runID, data)
+		err = w.engine.disk.Replace(w.stored, runID, data)
 	}
 	if err != nil {
 		return err
 	}
 	w.savedLedger, w.onDisk, w.ledger.Conflicted = &data, next, false
-	return w.disk.SyncFolders(w.stored.Real)
+	return w.engine.disk.SyncFolders(w.stored.Real)
 }

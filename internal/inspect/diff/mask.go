@@ -268,7 +268,11 @@ type extent struct{ start, end int }
 func (m *masker) findCreated() *masker {
 	for _, s := range m.sections {
 		for _, c := range s.Changes {
-			if c.Action != reconcile.Create || s.ID != render.Servers || !m.isAsWanted(s.Section, c.Name) {
+			if c.Action != reconcile.Create || s.ID != render.Servers {
+				continue
+			}
+			// An entry that comes back may also have the keys that its host had saved in it.
+			if e := m.entry(s.Section, c.Name); e == nil || e.want.Kind != edit.Object || !e.value.Equal(e.want) {
 				continue
 			}
 			if start, end := m.doc.Extent(s.Container, c.Name); start < end {
@@ -278,13 +282,6 @@ func (m *masker) findCreated() *masker {
 	}
 	slices.SortFunc(m.created, func(a, b extent) int { return a.start - b.start })
 	return m
-}
-
-// isAsWanted reports whether an entry has nothing but the manifest's fields. One
-// that comes back may also have the keys that its host had saved in it.
-func (m *masker) isAsWanted(s *render.Section, name string) bool {
-	e := m.entry(s, name)
-	return e != nil && e.want.Kind == edit.Object && e.value.Equal(e.want)
 }
 
 // isCreated reports whether a line holds nothing but such an entry.
