@@ -94,3 +94,11 @@ func (p *printer) findings(findings []doctor.Finding) map[doctor.Level]int {
 	}
 	return shown
 }
+
+// orEmpty makes JSON say [] and not null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

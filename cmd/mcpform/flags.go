@@ -26,14 +26,6 @@ func (f *runFlags) options() reconcile.Options {
 // jsonVersion is the version of all that --json prints.
 const jsonVersion = planjson.Version
 
-// orEmpty makes JSON say [] and not null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
-
 func jsonFlag(cmd *cobra.Command, into *bool) {
 	cmd.Flags().BoolVar(into, "json", false, "print JSON")
 }

@@ -67,7 +67,7 @@ func (a *app) warn(text string) {
 
 // printOutcome says what was done, and what the hosts need before they see it.
 func (a *app) printOutcome(plan *reconcile.Plan) {
-	if !hasChanges(plan) {
+	if !plan.Acts() {
 		return
 	}
 	done := tally(plan.Count, true)

@@ -31,7 +31,7 @@ fetches it when the server starts, so that no file ever holds the value.`,
 			return a.listSecrets(ctx, store, asJSON)
 		}),
 	}
-	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(list, &asJSON)
 	set := &cobra.Command{
 		Use:     "set NAME",
 		Short:   "Store a secret, from a hidden prompt or standard input",

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcpform/mcpform/hosts"
 	"github.com/mcpform/mcpform/internal/mask"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/render"
@@ -81,7 +80,7 @@ func renderAll(m *schema.Manifest, file *reconcile.Live) (map[string]rendered, e
 func (im *importer) judgeRewrite(c *candidate, got rendered) (rewritten, left string) {
 	for _, note := range got.losses {
 		// What the host does to a variable, it did before.
-		if !slices.ContainsFunc(c.file.Hosts, func(h *hosts.Host) bool { return h.Dialect.Vars.Loss == note.Reason }) {
+		if !note.AltersValue {
 			return "", fmt.Sprintf("mcpform could not keep its %s: %s", note.Field, note.Reason)
 		}
 	}
