@@ -221,11 +221,12 @@ func (c *conversation) request(method, params string) gjson.Result {
 // trustHooks trusts each of Codex's hooks, as the user does under /hooks.
 func (r *hookRun) trustHooks(t *testing.T) {
 	folders, _ := json.Marshal([]string{r.Project})
-	config := r.Read("~/.codex/config.toml")
+	var config strings.Builder
+	config.WriteString(r.Read("~/.codex/config.toml"))
 	for _, hook := range r.openCodex(t).request("hooks/list", `{"cwds": `+string(folders)+`}`).Get("data.0.hooks").Array() {
-		config += fmt.Sprintf("\n[hooks.state.%s]\ntrusted_hash = %s\n", hook.Get("key").Raw, hook.Get("currentHash").Raw)
+		fmt.Fprintf(&config, "\n[hooks.state.%s]\ntrusted_hash = %s\n", hook.Get("key").Raw, hook.Get("currentHash").Raw)
 	}
-	r.Write("~/.codex/config.toml", config)
+	r.Write("~/.codex/config.toml", config.String())
 }
 
 func TestDoctorKnowsWhetherCodexTrustsABuiltinGuard(t *testing.T) {
