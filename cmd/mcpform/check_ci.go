@@ -11,6 +11,7 @@ import (
 	"github.com/mcpform/mcpform/internal/inspect/diff"
 	"github.com/mcpform/mcpform/internal/inspect/planjson"
 	"github.com/mcpform/mcpform/internal/ledger"
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/reconcile"
 	"github.com/mcpform/mcpform/schema"
@@ -134,7 +135,7 @@ func repositoryPath(file string) string {
 	if rel, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), file); err == nil && filepath.IsLocal(rel) {
 		return filepath.ToSlash(rel)
 	}
-	return filepath.ToSlash(nearPath(file))
+	return filepath.ToSlash(paths.Near(file))
 }
 
 func printMarkdown(w io.Writer, list []finding, diffs []diff.File) error {

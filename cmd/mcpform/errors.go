@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/go-multierror"
 
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/internal/term"
 	"github.com/mcpform/mcpform/schema"
 )
@@ -61,22 +62,11 @@ func (a *app) printError(err error) {
 }
 
 func (a *app) printFault(colors term.Palette, f schema.Fault) {
-	f.File = nearPath(f.File)
+	f.File = paths.Near(f.File)
 	fmt.Fprintln(a.stderr, colors.Paint(term.Bold, term.Safe(f.Place())+":"), term.Safe(f.Message))
 	if source := strings.TrimLeft(f.Source, " \t"); source != "" {
 		fmt.Fprintln(a.stderr, colors.Paint(term.Dim, fmt.Sprintf("%6d | %s", f.Line, term.Safe(source))))
 	}
-}
-
-// nearPath spells a path from the working directory if it lies under it, so
-// that editors and terminals can follow it.
-func nearPath(path string) string {
-	if dir, err := os.Getwd(); err == nil {
-		if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
-			return rel
-		}
-	}
-	return path
 }
 
 // shortPath spells the home folder as "~" wherever text has a path under it.

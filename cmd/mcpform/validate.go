@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpform/mcpform/internal/paths"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -24,7 +25,7 @@ func (a *app) validateCommand() *cobra.Command {
 				return err
 			}
 			_, err = fmt.Fprintf(a.stdout, "%s is valid: %s in %s scope.\n",
-				shortPath(nearPath(m.Files[0])), count(len(m.Connectors), "connector"), m.Scope)
+				shortPath(paths.Near(m.Files[0])), count(len(m.Connectors), "connector"), m.Scope)
 			return err
 		},
 	}

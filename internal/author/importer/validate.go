@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 
 	"github.com/mcpform/mcpform/hosts"
+	"github.com/mcpform/mcpform/render/edit"
 	"github.com/mcpform/mcpform/schema"
 )
 
@@ -37,7 +38,8 @@ func (im *importer) validate(candidates []*candidate) error {
 	lines := make([]string, len(candidates))
 	var unseen []string
 	for i, c := range candidates {
-		line, err := newObject().set(c.entry.Name, newObject().set("server", c.value).Value).MarshalJSON()
+		connector := edit.Value{}.With([]string{c.entry.Name, "server"}, c.value)
+		line, err := connector.MarshalJSON()
 		if err != nil {
 			c.left = err.Error()
 			continue
